@@ -1,0 +1,11 @@
+"""The sizes past which input is refused. docs/operations.md lists them for users."""
+
+MEGABYTE = 1024 * 1024
+
+UPLOAD_BYTES = 1024 * MEGABYTE
+UNPACKED_BYTES = 2048 * MEGABYTE
+CONCEPTS = 2_000_000
+TABLE_ROWS = 20_000_000
+BATCH_ROWS = 10_000
+REQUEST_BYTES = 16 * MEGABYTE
+ID_LENGTH = 500
