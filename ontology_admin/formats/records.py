@@ -35,3 +35,11 @@ class OntologyDocument:
     namespace: str = ""  # what most ids start with
     missing_imports: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """What counts as hierarchy when files are read."""
+
+    part_of: bool = False  # part-of relations become derived links
+    instances: bool = True  # named members of classes become concepts

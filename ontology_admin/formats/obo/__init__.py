@@ -1,0 +1,1 @@
+"""OBO files and OBO Graphs JSON."""

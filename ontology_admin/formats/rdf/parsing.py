@@ -1,0 +1,72 @@
+"""Parses RDF/XML, Turtle, N-Triples and JSON-LD. Nothing that a file names is ever opened."""
+
+from collections import defaultdict
+from typing import Any
+
+from core.errors import InputError
+
+from ..ids import PLAIN_IDS
+from . import vocabulary as v
+from .graph import Graph, Literal, Term
+
+_TEXT_TYPES = {v.XSD + "string", v.RDF + "langString", v.RDF + "dirLangString"}
+
+
+def parse_xml(name: str, data: bytes) -> Any:
+    """The root element, in any encoding, with the file's own entities expanded."""
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(data.lstrip(), parser)
+    except etree.XMLSyntaxError as error:
+        if "amplification" in error.msg or "entity reference loop" in error.msg:
+            raise InputError(
+                f"{name}: its XML entities expand to far more text than the file holds."
+            ) from None
+        raise InputError(f"{name}: the XML cannot be read: {error.msg}.") from None
+
+
+def add_rdf_xml(graph: Graph, name: str, root: Any) -> None:
+    from lxml import etree
+
+    graph.prefixes = {prefix or "": iri for prefix, iri in root.nsmap.items()} | graph.prefixes
+    add_rdf(graph, name, etree.tostring(root, encoding="utf-8"), "RDF/XML")
+
+
+def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
+    """Adds the statements of one file, from all its named graphs."""
+    import pyoxigraph as ox
+
+    formats = {"RDF/XML": ox.RdfFormat.RDF_XML, "JSON-LD": ox.RdfFormat.JSON_LD}
+    blanks: dict[str, str] = defaultdict(graph.blank)
+
+    def plain(term: Any) -> Term:
+        if isinstance(term, ox.NamedNode):
+            return term.value.replace("\0", "%00")
+        if isinstance(term, ox.BlankNode):
+            return blanks[term.value]
+        if isinstance(term, ox.Literal):
+            datatype = term.datatype.value
+            return Literal(term.value, term.language or "", "" if datatype in _TEXT_TYPES else datatype)
+        raise InputError(f"{name}: it quotes the statement {term}; RDF 1.2 triple terms are not supported.")
+
+    parser = ox.parse(content, formats.get(syntax, ox.RdfFormat.TURTLE), base_iri=PLAIN_IDS, lenient=True)
+    subject = ""
+    try:
+        for quad in parser:
+            subject = str(plain(quad.subject))
+            graph.add(subject, quad.predicate.value, plain(quad.object))
+    except SyntaxError as error:
+        raise InputError(_explain(name, syntax, error, subject)) from None
+    graph.prefixes = dict(sorted(parser.prefixes.items())) | graph.prefixes
+
+
+def _explain(name: str, syntax: str, error: SyntaxError, last_subject: str) -> str:
+    if "remote context" in error.msg.lower() or "LoadDocumentCallback" in error.msg:
+        return f"{name}: its @context is a web address, which is never fetched. Put the context in the file."
+    place = f", line {error.lineno}" if error.lineno else f", after {last_subject}" if last_subject else ""
+    cause = error.msg.partition(": ")[2] if error.msg.startswith("Parser error") else error.msg
+    return f"{name}{place}: this is not valid {syntax}: {cause}"

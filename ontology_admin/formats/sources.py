@@ -1,0 +1,126 @@
+"""Recognises each file's format by its content, and parses it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import orjson
+
+from core.errors import InputError
+from core.files import decode, unpack
+
+from .obo.graphs import parse_obo_graphs
+from .obo.syntax import OboFile, parse_obo
+from .rdf import owl_mapping, owl_syntax, parsing
+from .rdf import vocabulary as v
+from .rdf.graph import Graph
+from .tabular.concepts import open_table
+from .tabular.paths import Entry, looks_like_paths, path_entries
+
+if TYPE_CHECKING:
+    from core.tables import Table
+
+Files = Sequence[tuple[str, bytes]]
+
+_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_XML = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*<(?:\?xml|!|[\w.:-]+\s|(?i:html)>)")
+_COMMENTS = re.compile(r"(?:\s+|#[^\r\n]*)*+")
+_JSON = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_FUNCTIONAL = re.compile(r"(?:Prefix|Ontology)\s*\(")
+_MANCHESTER = re.compile(r"(?:Prefix|Ontology|Class):\s")
+_NODE = r"(?:<[^<>\r\n]*>|_:\S+)"
+_N_TRIPLES = re.compile(rf'{_NODE}[ \t]*<[^<>\r\n]*>[ \t]*(?:{_NODE}|".*"\S*)[ \t]*\.')
+_TURTLE = re.compile(
+    rf"@(?:prefix|base)\b|(?i:prefix\s+\S*:\s*<|base\s+<)|(?:{_NODE}|\[\s*\]?|\w*:\w+)\s+(?:a\s|<|\w*:\w)"
+)
+_OBO = re.compile(r"(?:^|[\r\n])[ \t]*(?:format-version:|\[(?i:Term|Typedef|Instance)\]\s)")
+_HEAD_CHARACTERS = 200_000
+
+
+@dataclass(slots=True)
+class Sources:
+    """Parsed files by family. All RDF and OWL files share one graph."""
+
+    formats: list[str] = field(default_factory=list)
+    graph: Graph = field(default_factory=Graph)
+    obo: list[OboFile] = field(default_factory=list)
+    tables: list["Table"] = field(default_factory=list)
+    paths: list[tuple[str, list[Entry]]] = field(default_factory=list)
+
+
+def parse_sources(files: Files) -> Sources:
+    sources = Sources()
+    for name, data in files:
+        try:
+            sources.formats.append(_parse(sources, name, unpack(name, data)[1]))
+        except RecursionError:
+            raise InputError(f"{name}: its expressions are nested several hundred deep.") from None
+    return sources
+
+
+def _parse(sources: Sources, name: str, data: bytes) -> str:
+    """Adds one file, and returns the name of its format."""
+    if not data or data.isspace():
+        raise InputError(f"{name} is empty.")
+    if data.startswith(b"%PDF"):
+        raise InputError(f"{name} is a PDF document, not an ontology.")
+    if data.startswith(_SPREADSHEETS):
+        return _parse_table(sources, name, data)
+    if _XML.match(data[:4096].replace(b"\0", b"")):  # without its zeros, UTF-16 reads like ASCII
+        return _parse_xml(sources.graph, name, data)
+    text = decode(name, data)
+    start = comments.end() if (comments := _COMMENTS.match(text)) else 0
+    head = text[start : start + _HEAD_CHARACTERS]
+    if _JSON.match(head):
+        return _parse_json(sources, name, text)
+    if _FUNCTIONAL.match(head):
+        owl_mapping.add_ontology(sources.graph, name, owl_syntax.parse_functional(name, text, sources.graph))
+        return "OWL functional syntax"
+    if _MANCHESTER.match(head):
+        raise InputError(f"{name} is in Manchester syntax, which is not read. Save it as RDF/XML or Turtle.")
+    if _N_TRIPLES.match(head) or _TURTLE.match(head):
+        syntax = "N-Triples" if _N_TRIPLES.match(head) else "Turtle"
+        parsing.add_rdf(sources.graph, name, text, syntax)
+        return syntax
+    if _OBO.search(head):
+        sources.obo.append(parse_obo(name, text))
+        return "OBO"
+    if looks_like_paths(head):
+        sources.paths.append((name, path_entries(text.splitlines())))
+        return "List of paths"
+    return _parse_table(sources, name, data)
+
+
+def _parse_table(sources: Sources, name: str, data: bytes) -> str:
+    sources.tables.append(open_table(name, data))
+    return "Table"
+
+
+def _parse_xml(graph: Graph, name: str, data: bytes) -> str:
+    if re.search(rb"<(?:!doctype\s+)?html[\s>]", data[:200], re.IGNORECASE):
+        raise InputError(f"{name} is a web page, not an ontology. Download the raw file instead.")
+    root = parsing.parse_xml(name, data)
+    if root.tag == f"{{{v.OWL}}}Ontology" and f"{{{v.RDF}}}about" not in root.attrib:
+        owl_mapping.add_ontology(graph, name, owl_syntax.parse_owl_xml(name, root, graph))
+        return "OWL/XML"
+    if v.RDF not in root.nsmap.values():
+        raise InputError(f"{name} is XML, but its top element <{root.tag}> is neither RDF/XML nor OWL/XML.")
+    parsing.add_rdf_xml(graph, name, root)
+    return "RDF/XML"
+
+
+def _parse_json(sources: Sources, name: str, text: str) -> str:
+    try:
+        document = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if re.match(r"\s*\{.*\}\s*\{", text):  # JSON Lines
+            return _parse_table(sources, name, text.encode())
+        raise InputError(f"{name}, line {error.lineno}: this is not valid JSON: {error.msg}.") from None
+    if isinstance(document, dict) and ("graphs" in document or {"nodes", "edges"} <= document.keys()):
+        sources.obo.append(parse_obo_graphs(name, document))
+        return "OBO Graphs JSON"
+    if not re.search(r'"@(?:context|id|graph)"', text):
+        raise InputError(f"{name} is JSON, but neither JSON-LD nor OBO Graphs.")
+    parsing.add_rdf(sources.graph, name, text, "JSON-LD")
+    return "JSON-LD"

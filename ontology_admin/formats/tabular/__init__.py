@@ -1,0 +1,1 @@
+"""Hierarchies as tables and lists of paths."""

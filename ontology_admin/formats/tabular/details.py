@@ -1,0 +1,74 @@
+"""The optional columns of a hierarchy table, which carry what id, parent and label cannot."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from core.tables import Table, fold_header
+
+from ..records import ConceptRecord
+
+_TAGGED = re.compile(r"(.+?)\s*@\s*([A-Za-z]{2,8}(?:-[A-Za-z0-9]{1,8})*)")
+_ITEM = re.compile(r"(?:[^|\\]|\\.?)+", re.DOTALL)
+_DETAILS = {
+    "definition": "definition",
+    "synonyms": "synonyms",
+    "kind": "kind",
+    "iri": "iri",
+    "deprecated": "deprecated",
+    "replacedby": "replaced_by",
+    "altids": "alt_ids",
+    "equivalents": "equivalents",
+}
+
+
+def join_list(items: Iterable[str]) -> str:
+    return " | ".join(item.replace("\\", "\\\\").replace("|", "\\|") for item in items)
+
+
+def split_list(cell: str) -> list[str]:
+    items = (re.sub(r"\\([\\|])", r"\1", item.strip()) for item in _ITEM.findall(cell))
+    return list(filter(None, items))
+
+
+def read_details(table: Table, records: Sequence[ConceptRecord]) -> None:
+    """Applies the optional columns to each row's record."""
+    for detail, language, cells in _detail_columns(table):
+        for record, cell in zip(records, cells, strict=True):
+            if cell:
+                _apply(record, detail, language, cell)
+
+
+def _detail_columns(table: Table) -> Iterator[tuple[str, str, list[str]]]:
+    for header, cells in zip(table.header, table.columns, strict=True):
+        tagged = _TAGGED.fullmatch(header)
+        name, language = (fold_header(tagged[1]), tagged[2].lower()) if tagged else (fold_header(header), "")
+        if name in _DETAILS or (language and name == "label"):
+            yield _DETAILS.get(name, name), language, cells
+
+
+def _apply(record: ConceptRecord, detail: str, language: str, cell: str) -> None:
+    match detail:
+        case "label":
+            record.labels.setdefault(language, cell)
+            if record.labels.get("") == cell:  # the plain label column only repeated it
+                del record.labels[""]
+        case "definition":
+            record.definitions.setdefault(language, cell)
+        case "synonyms":
+            record.synonyms[language] = _joined(record.synonyms.get(language, []), cell)
+        case "kind" if cell.lower() == "instance":
+            record.kind = "instance"
+        case "iri" if cell != record.id:
+            record.iri = cell
+        case "deprecated":
+            record.deprecated = cell.lower() in ("true", "yes", "y", "1", "x")
+        case "replaced_by":
+            record.replaced_by = cell
+        case "alt_ids":
+            record.alt_ids = _joined(record.alt_ids, cell)
+        case "equivalents":
+            record.equivalents = _joined(record.equivalents, cell)
+
+
+def _joined(known: list[str], cell: str) -> list[str]:
+    return list(dict.fromkeys(known + split_list(cell)))
