@@ -1,0 +1,55 @@
+"""A JSON list from the API as a table, so that its rows pass the same checks as a file's."""
+
+from typing import Any
+
+from core import limits
+from core.errors import InputError
+from core.tables import BadRow, Table, fold_header
+from core.tables.typed import cell_text
+from propagation.reading.interpretation import FIELDS, Interpretation
+
+LIST_FIELDS = {"authors"}
+NUMBER_TYPES = (int, float)
+
+
+def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
+    """Line numbers are positions in the list. Nothing is guessed from one row for another."""
+    if not isinstance(objects, list):
+        raise InputError("Send a JSON list with one object for each row.")
+    if len(objects) > limits.BATCH_ROWS:
+        raise InputError(f"Send at most {limits.BATCH_ROWS:,} rows at a time, or import a file.")
+    keys = set().union(*(row for row in objects if isinstance(row, dict)))
+    spellings = {
+        name: found
+        for name, aliases in FIELDS[kind].items()
+        if (
+            found := [
+                key for alias in aliases for key in sorted(keys) if fold_header(key) == fold_header(alias)
+            ]
+        )
+    }
+    reasons = {
+        index: "the row is not a JSON object" for index, row in enumerate(objects) if type(row) is not dict
+    }
+    rows = [{} if index in reasons else row for index, row in enumerate(objects)]
+    columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
+    kept = [index for index in range(len(rows)) if index not in reasons]
+    table = Table(
+        "The request", "jsonl", list(spellings), [[cells[i] for i in kept] for cells in columns], kept
+    )
+    table.bad_rows = [BadRow(index, reason) for index, reason in reasons.items()]
+    return table, Interpretation(kind, {name: name for name in spellings})
+
+
+def _column(rows: list[dict[str, Any]], name: str, keys: list[str], reasons: dict[int, str]) -> list[str]:
+    cells = [""] * len(rows)
+    for key in reversed(keys):
+        for index, row in enumerate(rows):
+            value = row.get(key)
+            if type(value) is str:
+                cells[index] = value.strip() or cells[index]
+            elif type(value) in NUMBER_TYPES or (name in LIST_FIELDS and type(value) is list):
+                cells[index] = cell_text(value)
+            elif value is not None:
+                reasons.setdefault(index, f"the {name} must be text or a number")
+    return cells
