@@ -1,0 +1,58 @@
+"""What each role may do."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404
+
+from core.models import Grant, Role
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import AnonymousUser, User
+
+    Account = User | AnonymousUser
+
+
+class Ability(StrEnum):
+    """Each value completes the sentence "Your role does not let you …"."""
+
+    ENTER = "open this ontology"
+    VIEW = "see the hierarchy and its aggregates"
+    EDIT = "edit the ontology"
+    TUNE = "change contexts"
+    SEE_PEOPLE = "see individual people"
+    IMPORT = "add or remove data"
+    MANAGE = "manage this ontology"
+
+
+_STAFF = {Ability.ENTER, Ability.VIEW, Ability.TUNE}
+ABILITIES: dict[str, frozenset[Ability]] = {
+    Role.ADMIN: frozenset(Ability),
+    Role.CURATOR: frozenset({*_STAFF, Ability.EDIT}),
+    Role.RESEARCHER: frozenset({*_STAFF, Ability.SEE_PEOPLE, Ability.IMPORT}),
+    Role.PARTICIPANT: frozenset({Ability.ENTER}),
+}
+
+
+def abilities_of(user: "Account", ontology_id: int) -> frozenset[Ability]:
+    if user.is_superuser:
+        return ABILITIES[Role.ADMIN]
+    if not user.is_authenticated:
+        return frozenset()
+    roles = Grant.objects.filter(user=user, ontology_id=ontology_id).values_list("role", flat=True)
+    return frozenset(ability for role in roles for ability in ABILITIES[role])
+
+
+def require(abilities: frozenset[Ability], needed: Ability) -> None:
+    """Outsiders get 404, so that they learn nothing. Members without the ability get 403."""
+    if not abilities:
+        raise Http404("There is no such ontology.")
+    if needed not in abilities:
+        raise PermissionDenied(f"Your role does not let you {needed}.")
+
+
+def may_create_ontologies(user: "Account") -> bool:
+    if not user.is_authenticated:
+        return False
+    return user.is_superuser or Grant.objects.filter(user=user).exclude(role=Role.PARTICIPANT).exists()

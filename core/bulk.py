@@ -1,0 +1,29 @@
+"""Writing many rows quickly on either database."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection, models
+
+
+def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Insert values as the database takes them (JSON as text), several times faster than bulk_create."""
+    quote = connection.ops.quote_name
+    column_of = {field.name: field.column for field in model._meta.fields}
+    target = f"{quote(model._meta.db_table)} ({', '.join(quote(str(column_of[name])) for name in fields)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.cursor.executemany(
+                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", rows
+            )
+
+
+def let_others_write() -> None:
+    """Call between chunks: SQLite has one write lock, and waiting writers poll it only every 100 ms."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(0.11)

@@ -1,0 +1,51 @@
+"""An account's own pages, and the health check."""
+
+from django import forms
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordChangeView
+from django.contrib.messages.views import SuccessMessageMixin
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.http import require_POST
+
+from core.models import Job, Token
+from core.tokens import issue_token
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    scope = forms.ChoiceField(choices=Token.Scope.choices)
+    days = forms.IntegerField(label="Days until it expires", required=False, min_value=1, max_value=36500)
+
+
+def tokens(request: HttpRequest) -> HttpResponse:
+    assert request.user.is_authenticated
+    form, secret = TokenForm(request.POST or None), None
+    if form.is_valid():
+        form, secret = TokenForm(), issue_token(request.user, **form.cleaned_data)
+    context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
+    return render(request, "core/tokens.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    assert request.user.is_authenticated
+    request.user.tokens.filter(pk=token_id).delete()
+    return redirect("tokens")
+
+
+class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "core/password.html"
+    success_url = reverse_lazy("home")
+    success_message = "Your password is changed."
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        Job.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"database": "down"}, status=503)
+    return JsonResponse({"database": "ok"})

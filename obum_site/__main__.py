@@ -1,0 +1,3 @@
+from obum_site.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""The Celery application and what the scheduler runs."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
+
+# Task name and seconds between runs. A run that waited for longer than that is dropped.
+SCHEDULE = {
+    "core.tasks.sweep_jobs": 5,
+    "propagation.tasks.refresh_stale_contexts": 3,
+    "obum_site.celery.prune_queue": 60,
+}
+
+app = Celery("obum")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.beat_schedule = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in SCHEDULE.items()
+}
+app.autodiscover_tasks()
+app.set_default()
+
+
+@app.task
+def prune_queue() -> None:
+    """Kombu's SQLite transport only hides the messages that it has delivered."""
+    if not settings.REDIS_URL:
+        with closing(sqlite3.connect(settings.QUEUE_FILE, timeout=30)) as queue, queue:
+            queue.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def declare_queue() -> None:
+    """Create the SQLite queue before several processes race to do so."""
+    if not settings.REDIS_URL:
+        with closing(sqlite3.connect(settings.QUEUE_FILE)) as queue:
+            queue.execute("PRAGMA journal_mode=WAL")
+        with app.connection_for_write() as connection:
+            connection.default_channel.queue_declare(app.conf.task_default_queue)

@@ -1,0 +1,44 @@
+"""The `obum` command: file commands run without Django, all others through it."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+
+from core.errors import InputError
+
+FILE_COMMANDS = {
+    "describe": "ontology_admin.describe",
+    "propagate": "propagation.propagate_command",
+}
+
+
+def main() -> None:
+    name = sys.argv[1] if len(sys.argv) > 1 else "help"
+    try:
+        if name in FILE_COMMANDS:
+            _run_file_command(name)
+        else:
+            _run_django_command(name)
+        sys.stdout.flush()
+    except InputError as error:
+        sys.exit(f"obum {name}: {error}")
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+
+
+def _run_file_command(name: str) -> None:
+    command = import_module(FILE_COMMANDS[name])
+    parser = argparse.ArgumentParser(prog=f"obum {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    command.run(parser.parse_args(sys.argv[2:]))
+
+
+def _run_django_command(name: str) -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "obum_site.settings"
+    execute_from_command_line(["obum", *sys.argv[1:]])
+    if name in ("help", "--help", "-h") and len(sys.argv) <= 2:
+        print("\n[on plain files]", *FILE_COMMANDS, sep="\n    ")

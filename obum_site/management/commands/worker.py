@@ -1,0 +1,18 @@
+import os
+from typing import Any
+
+from django.core.management import BaseCommand
+from kombu.transport.sqlalchemy import Transport as SQLiteTransport
+
+from obum_site.celery import app
+
+
+class Command(BaseCommand):
+    help = "Run one Celery worker, which does one job at a time."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        SQLiteTransport.polling_interval = 0.05
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *alone])

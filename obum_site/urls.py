@@ -1,0 +1,47 @@
+"""Every address. A feature's urls module lists `pages` (below /o/SLUG/) and `api` (below ontologies/SLUG/)."""
+
+from importlib import import_module
+from pathlib import Path
+
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+import core.urls
+import ontology_admin.urls
+from obum_site import views
+
+# The name of each feature is the namespace of its pages.
+FEATURES = {
+    "editor": "ontology_admin.editor.urls",
+    "contexts": "propagation.contexts.urls",
+    "explore": "propagation.explore.urls",
+    "impact": "propagation.impact.urls",
+    "imports": "propagation.imports.urls",
+    "people": "propagation.people.urls",
+    "lab": "studies.urls",
+}
+_root = Path(__file__).parent.parent
+_features = {
+    name: import_module(module)
+    for name, module in FEATURES.items()
+    if (_root / f"{module.replace('.', '/')}.py").exists()
+}
+
+api = [
+    path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="reference"),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    *core.urls.api,
+    *ontology_admin.urls.api,
+    *[path("ontologies/<slug:slug>/", include(feature.api)) for feature in _features.values()],
+]
+
+urlpatterns = [
+    path("api/v1/", include((api, "api"))),
+    path("", views.home, name="home"),
+    path("new/", views.new_ontology, name="new_ontology"),
+    path("o/<slug:slug>/", views.overview, name="overview"),
+    *[path("o/<slug:slug>/", include((feature.pages, name))) for name, feature in _features.items()],
+    *core.urls.pages,
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,135 @@
+"""Making an ontology from files, as a job, and deleting one."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from core.bulk import insert_rows, let_others_write
+from core.errors import InputError
+from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
+from core.models import Grant, Job, Role
+from core.storage import delete_folder
+from ontology_admin.formats import ReadOptions, read_ontology
+from ontology_admin.formats.records import OntologyDocument
+from ontology_admin.formats.summary import summarise
+from ontology_admin.models import Concept, Ontology, Revision, SourceFile
+from ontology_admin.signals import ontology_created
+from ontology_admin.store import ROW_FIELDS, concept_row
+
+if TYPE_CHECKING:
+    from core.access import Account
+
+CHUNK_ROWS = 25_000
+
+
+def free_slug(name: str) -> str:
+    base = slugify(name)[:50].strip("-_") or "ontology"
+    taken = set(Ontology.objects.filter(slug__startswith=base).values_list("slug", flat=True))
+    candidates = (base if number == 1 else f"{base}-{number}" for number in range(1, len(taken) + 2))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def create_ontology(
+    slug: str,
+    files: Sequence["File[bytes]"],
+    *,
+    name: str = "",
+    options: ReadOptions | None = None,
+    user: "Account | None" = None,
+    queue: bool = True,
+) -> Job:
+    """Keep the files and return the job that reads them. With no files the ontology starts empty."""
+    ontology = Ontology(slug=slug, name=name, read_options=asdict(options or ReadOptions()))
+    try:
+        Ontology._meta.get_field("slug").clean(slug, ontology)
+        with transaction.atomic():
+            ontology.save()
+    except ValidationError:
+        raise InputError("A slug has up to 60 letters, digits, hyphens and underscores.") from None
+    except IntegrityError:
+        raise InputError(f"An ontology with the slug “{slug}” exists already.") from None
+    try:
+        for file in files:
+            SourceFile(ontology=ontology, name=file.name or "file").file.save("source", file)
+        title = f"Import {', '.join(file.name or 'file' for file in files) or name or slug}"
+        make_job = start_job if queue else create_job
+        return make_job(
+            import_ontology, title, {"ontology_id": ontology.pk}, user=user, ontology_id=ontology.pk
+        )
+    except BaseException:
+        delete_ontology(ontology)
+        raise
+
+
+def delete_ontology(ontology: Ontology) -> None:
+    """Delete it with all its people, events and files."""
+    ontology.delete()
+    delete_folder(str(ontology.uid))
+
+
+def source_contents(sources: Sequence[SourceFile]) -> list[tuple[str, bytes]]:
+    contents = []
+    for source in sources:
+        with source.file.open("rb") as file:
+            contents.append((source.name, file.read()))
+    return contents
+
+
+def _discard(ontology_id: int) -> None:
+    for ontology in Ontology.objects.filter(pk=ontology_id, revision=0):
+        delete_ontology(ontology)
+
+
+@job_kind(clean_up=_discard)
+def import_ontology(run: JobRun, ontology_id: int) -> dict[str, Any]:
+    ontology = Ontology.objects.get(pk=ontology_id)
+    if ontology.revision == 0:
+        run.progress(0.05, "Reading")
+        files = source_contents(list(ontology.sources.all()))
+        options = ReadOptions(**ontology.read_options)
+        document = read_ontology(files, options) if files else OntologyDocument({}, "no file")
+        ontology.name = (ontology.name or document.title or ontology.slug)[:200]
+        ontology.language, ontology.namespace = document.language[:35], document.namespace
+        ontology.report = import_report(document)
+        _store_concepts(run, ontology, document)
+        _publish(run, ontology, f"Imported {', '.join(name for name, _ in files)}" if files else "Created")
+    return {"ontology": ontology.slug, **ontology.report}
+
+
+def import_report(document: OntologyDocument) -> dict[str, Any]:
+    return {
+        "format": document.format,
+        "counts": summarise(document.concepts.values()),
+        "warnings": document.warnings,
+        "missing_imports": document.missing_imports,
+    }
+
+
+def _store_concepts(run: JobRun, ontology: Ontology, document: OntologyDocument) -> None:
+    ontology.concepts.all().delete()  # those of an attempt that was interrupted
+    records = list(document.concepts.values())
+    for start in range(0, len(records), CHUNK_ROWS):
+        if start:
+            let_others_write()
+        run.progress(0.5 + 0.5 * start / len(records), "Storing concepts")
+        chunk = enumerate(records[start : start + CHUNK_ROWS], start)
+        rows = [concept_row(ontology, key, record, revision=1) for key, record in chunk]
+        with transaction.atomic():
+            insert_rows(Concept, ROW_FIELDS, rows)
+
+
+@transaction.atomic
+def _publish(run: JobRun, ontology: Ontology, message: str) -> None:
+    if run.should_stop():
+        raise JobStopped
+    ontology.revision = ontology.structure_version = 1
+    ontology.save()
+    Revision.objects.create(ontology=ontology, number=1, author=run.job.user, message=message)
+    if run.job.user:
+        Grant.objects.create(user=run.job.user, ontology=ontology, role=Role.ADMIN)
+    ontology_created.send(Ontology, ontology=ontology)

@@ -1,0 +1,151 @@
+"""An ontology's concepts in memory, as columns indexed by concept key."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from core.memo import Memo
+from ontology_admin.formats.names import NameIndex
+from ontology_admin.models import Concept, Ontology
+from ontology_admin.store import json_text, load_records
+
+Keys = NDArray[np.int32]
+Flags = NDArray[np.bool_]
+
+
+class ConceptColumns(NamedTuple):
+    """What a snapshot needs to know of new or changed concepts, a column for each field."""
+
+    keys: Sequence[int]
+    ids: Sequence[str]
+    labels: Sequence[str]
+    search_texts: Sequence[str]
+    kinds: Sequence[str]
+    deprecated: Sequence[bool]
+    removed: Sequence[bool]
+    replaced_by: Sequence[str]
+    parents: Sequence[Iterable[str]]
+    equivalents: Sequence[Iterable[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """All that propagation depends on. Snapshots share one object until it changes, so it keys caches."""
+
+    links: Keys  # rows of child and parent, sorted
+    equivalents: Keys
+    deprecated: Flags
+    removed: Flags
+    successor: Keys  # replacement or merge target, or -1
+
+    def parents(self, key: int) -> Keys:
+        start, end = (bisect_left(self.links[:, 0], edge) for edge in (key, key + 1))
+        return self.links[start:end, 1]
+
+    def same_as(self, other: "Structure") -> bool:
+        return all(np.array_equal(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Never changed once made, so threads share it freely."""
+
+    ontology_id: int
+    revision: int
+    ids: list[str]
+    index: dict[str, int]
+    labels: list[str]
+    search_texts: list[str]
+    is_instance: Flags
+    structure: Structure
+
+    @classmethod
+    def empty(cls, ontology_id: int) -> "Snapshot":
+        pairs, flags = np.empty((0, 2), np.int32), np.empty(0, bool)
+        structure = Structure(pairs, pairs, flags, flags, np.empty(0, np.int32))
+        return cls(ontology_id, 0, [], {}, [], [], flags, structure)
+
+    @cached_property
+    def names(self) -> NameIndex:
+        """`names.resolve(text)` gives the key for an id, IRI, local name or label."""
+        return NameIndex(self.index, lambda: load_records(self.ontology_id).items())
+
+    def describe(self, key: int) -> dict[str, str]:
+        """A concept as the API names it."""
+        return {"concept": self.ids[key], "label": self.labels[key]}
+
+    def describe_with_parent(self, key: int) -> dict[str, str]:
+        """With a parent's label, which tells namesakes apart."""
+        parents = self.structure.parents(key)
+        return {**self.describe(key), "parent": self.labels[parents[0]] if len(parents) else ""}
+
+    def with_concepts(self, changed: ConceptColumns, revision: int) -> "Snapshot":
+        """A snapshot in which these concepts are added or replaced."""
+        keys, old = np.array(changed.keys, np.int32), self.structure
+        size = max(len(self.ids), int(keys.max(initial=-1)) + 1)
+        index = self.index | dict(zip(changed.ids, changed.keys, strict=True))
+
+        def patched_array(column: NDArray[Any], values: Sequence[Any]) -> NDArray[Any]:
+            column = np.concatenate([column, np.zeros(size - len(column), column.dtype)])
+            column[keys] = values
+            return column
+
+        def patched_list(column: list[str], values: Sequence[str]) -> list[str]:
+            column = column + [""] * (size - len(column))
+            for key, value in zip(changed.keys, values, strict=True):
+                column[key] = value
+            return column
+
+        def patched_pairs(pairs: Keys, targets: Sequence[Iterable[str]]) -> Keys:
+            rows = zip(changed.keys, targets, strict=True)
+            added = [end for key, ids in rows for other in ids for end in (key, index[other])]
+            kept = pairs[~np.isin(pairs[:, 0], keys)]
+            pairs = np.concatenate([kept, np.array(added, np.int32).reshape(-1, 2)])
+            return pairs[np.argsort(pairs[:, 0].astype(np.int64) * size + pairs[:, 1], kind="stable")]
+
+        structure = Structure(
+            patched_pairs(old.links, changed.parents),
+            patched_pairs(old.equivalents, changed.equivalents),
+            patched_array(old.deprecated, changed.deprecated),
+            patched_array(old.removed, changed.removed),
+            patched_array(old.successor, [index[other] if other else -1 for other in changed.replaced_by]),
+        )
+        return Snapshot(
+            self.ontology_id,
+            revision,
+            patched_list(self.ids, changed.ids),
+            index,
+            patched_list(self.labels, changed.labels),
+            patched_list(self.search_texts, changed.search_texts),
+            patched_array(self.is_instance, [kind == "instance" for kind in changed.kinds]),
+            old if structure.same_as(old) else structure,
+        )
+
+
+_latest: Memo[Snapshot] = Memo(size=8)
+
+
+def snapshot_of(ontology: Ontology) -> Snapshot:
+    """The ontology at its revision or a later one. Only concepts changed since the last call are read.
+
+    Do not call this after writing concepts in a transaction that may yet be rolled back.
+    """
+    snapshot = _latest.peek(ontology.uid) or Snapshot.empty(ontology.pk)
+    if snapshot.revision < ontology.revision:
+        snapshot = _caught_up(snapshot, ontology.revision)
+    return _latest.put(ontology.uid, snapshot)
+
+
+def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:
+    changed = Concept.objects.filter(ontology_id=snapshot.ontology_id, changed_in__gt=snapshot.revision)
+    plain = ("key", "ident", "label", "search_text", "kind", "deprecated", "removed", "replaced_by")
+    rows = list(changed.values_list(*plain, json_text("parents"), json_text("equivalents"), "changed_in"))
+    *columns, parents, equivalents, revisions = zip(*rows, strict=True) if rows else [()] * (len(plain) + 3)
+    parsed = [orjson.loads(f"[{','.join(texts)}]") for texts in (parents, equivalents)]
+    return snapshot.with_concepts(ConceptColumns(*columns, *parsed), max(revision, max(revisions, default=0)))

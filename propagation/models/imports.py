@@ -1,0 +1,126 @@
+"""What imports bring: people, items and their tags, and events.
+
+Readers use `Model.objects.published(ontology_id)`, which hides imports that are unfinished or undone.
+Concepts are named by key, and times are seconds since 1970.
+"""
+
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+
+from core.models import Job
+from ontology_admin.models import Ontology
+
+
+class FeedbackState(models.Model):
+    """Counters that key everything derived from an ontology's data. Writers lock this row to publish."""
+
+    ontology = models.OneToOneField(Ontology, models.CASCADE, primary_key=True, related_name="feedback")
+    # Rises with every change to events, declarations, people or items.
+    version = models.PositiveBigIntegerField(default=0)
+    # Rises when events are taken away. Until then, a reader catches up by reading the newer batches.
+    epoch = models.PositiveIntegerField(default=0)
+    tags_version = models.PositiveBigIntegerField(default=0)
+    people_version = models.PositiveBigIntegerField(default=0)
+    newest_event = models.FloatField(null=True)
+    oldest_event = models.FloatField(null=True)
+    changed = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
+
+class Batch(models.Model):
+    """One imported file, or one API call."""
+
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="batches")
+    name = models.TextField(blank=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # The FeedbackState version that published it. Readers ignore a batch without one.
+    version = models.PositiveBigIntegerField(null=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ImportedQuerySet(models.QuerySet):  # type: ignore[type-arg]
+    def published(self, ontology_id: int) -> Self:
+        return self.filter(batch__ontology_id=ontology_id, batch__version__isnull=False)
+
+
+class Person(models.Model):
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="people")
+    batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="+")
+    ident = models.TextField()
+    account = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    attributes = models.JSONField(default=dict)  # column name: text
+
+    objects = ImportedQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "people"
+        constraints = [models.UniqueConstraint(fields=["ontology", "ident"], name="one_person_per_id")]
+
+    def __str__(self) -> str:
+        return self.ident
+
+
+class Item(models.Model):
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="items")
+    batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="+")
+    ident = models.TextField()
+    title = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    url = models.TextField(blank=True)
+    authors = models.TextField(blank=True)
+    year = models.IntegerField(null=True)
+
+    objects = ImportedQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ontology", "ident"], name="one_item_per_id")]
+
+    def __str__(self) -> str:
+        return self.title or self.ident
+
+
+class Tag(models.Model):
+    """An item's concept."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="tags")
+    concept = models.PositiveIntegerField()
+    confidence = models.FloatField(default=1)
+
+    objects = ImportedQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.item_id} is about concept {self.concept}"
+
+
+class Event(models.Model):
+    """An action, a rating or an item's quality score, on the concept or item that it first named."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="events")
+    person = models.ForeignKey(Person, models.DO_NOTHING, related_name="events", db_constraint=False)
+    concept = models.PositiveIntegerField(null=True)
+    item = models.ForeignKey(
+        Item, models.DO_NOTHING, null=True, related_name="+", db_constraint=False, db_index=False
+    )
+    action = models.TextField(blank=True)
+    value = models.FloatField(null=True)
+    rating = models.FloatField(null=True)
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    quality = models.FloatField(null=True)
+    time = models.FloatField()
+
+    objects = ImportedQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"Event {self.pk}"

@@ -1,0 +1,61 @@
+// Plotly in the site's colours. A page that imports this includes "core/plotly.html" in its head.
+
+import { el } from "./dom.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true, doubleClick: "reset" };
+const SERIES = ["#6259d9", "#e8833a", "#2f9e8f", "#d45d9b", "#4a97d9", "#a38b1f", "#8a8d9c", "#a65fd1"];
+const colours = new Map();
+const repaints = new Map();
+
+/** A colour token of obum.css, such as "accent", in the current theme. */
+export function token(name) {
+  if (!colours.has(name)) {
+    const probe = document.body.appendChild(el("i", { style: `color: var(--${name})` }));
+    colours.set(name, getComputedStyle(probe).color);
+    probe.remove();
+  }
+  return colours.get(name);
+}
+
+const scaleOf = (...names) => names.map((name, at) => [at / (names.length - 1), token(name)]);
+export const divergingScale = () => scaleOf("cold", "cool", "neutral", "warm", "hot");
+export const sequentialScale = () => scaleOf("neutral", "warm", "hot");
+
+/** Plotly reads markup in labels and hover text, so users' text goes through here. */
+export const plain = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+export const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
+function template() {
+  const axis = { gridcolor: token("line"), linecolor: token("line"), zerolinecolor: token("line-strong"), automargin: true, title: { standoff: 8 } };
+  const family = getComputedStyle(document.body).fontFamily;
+  return {
+    layout: {
+      font: { family, size: 12, color: token("muted") },
+      paper_bgcolor: token("surface"),
+      plot_bgcolor: token("surface"),
+      colorway: SERIES,
+      margin: { l: 8, r: 8, t: 8, b: 8 },
+      hoverlabel: { bgcolor: token("surface"), bordercolor: token("line-strong"), align: "left", font: { family, color: token("text") } },
+      xaxis: axis,
+      yaxis: axis,
+    },
+  };
+}
+
+/** Draws `build()`, which gives {data, layout, config}, and again whenever the theme changes. */
+export function draw(element, build) {
+  const paint = () => {
+    const { data, layout = {}, config = {} } = build();
+    return Plotly.react(element, data, { template: template(), ...layout }, { ...CONFIG, ...config });
+  };
+  repaints.set(element, paint);
+  return paint();
+}
+
+export const downloadImage = (element, filename) => Plotly.downloadImage(element, { format: "png", filename, scale: 2 });
+
+document.addEventListener("theme-changed", () => {
+  colours.clear();
+  for (const [element, paint] of repaints) element.isConnected ? paint() : repaints.delete(element);
+});

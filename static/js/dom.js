@@ -1,0 +1,50 @@
+// Building elements. Strings always become text, never markup.
+
+const ICONS = new URL("../icons.svg", import.meta.url).pathname;
+
+/** el("a", {href, class: "x", onclick}, "text", child): false and null attributes and children are left out. */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, ...children);
+}
+
+/** Replaces an element's children. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child !== false && child != null));
+  return element;
+}
+
+export function icon(name) {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("class", "icon");
+  svg.setAttribute("aria-hidden", "true");
+  use.setAttribute("href", `${ICONS}#${name}`);
+  svg.append(use);
+  return svg;
+}
+
+/** The value that a template wrote with json_script. */
+export const pageData = (id) => JSON.parse(document.getElementById(id).textContent);
+
+/** A passing message. kind is "success", "warning" or "error". */
+export function toast(text, kind = "success") {
+  const toasts = document.querySelector(".toasts");
+  if (toasts.lastElementChild?.textContent === text) return;
+  const notice = el("div", { class: `notice ${kind}`, onclick: () => notice.remove() }, text);
+  toasts.append(notice);
+  setTimeout(() => notice.remove(), kind === "success" ? 4000 : 10000);
+}
+
+export const count = (number) => number.toLocaleString("en");
+
+export const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
+
+/** Three significant digits, with a true minus sign. */
+export function short(number) {
+  const tiny = number !== 0 && Math.abs(number) < 1e-5;
+  return (tiny ? number.toExponential(1) : String(Number(number.toPrecision(3)))).replace(/^-/, "−");
+}

@@ -1,0 +1,117 @@
+"""A real installation in processes of its own, for tests and benchmarks."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PASSWORD = "a password for tests"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    """Polls until the condition gives something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(0.05)
+    return value
+
+
+def chromium():
+    names = [os.environ.get("OBUM_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.folder / "serve.log"
+        self.token = None
+        self.environment = {
+            **os.environ,
+            "OBUM_DATA_DIR": str(self.folder / "data"),
+            "OBUM_ADMIN_PASSWORD": PASSWORD,
+            "DATABASE_URL": "",
+            "REDIS_URL": "",
+            **environment,
+        }
+
+    @contextmanager
+    def serving(self, *options):
+        command = [sys.executable, ROOT / "manage.py", "serve", "--port", str(self.port), *options]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        try:
+            wait_until(lambda: "is running" in self.log.read_text() or self.process.poll() is not None, 300)
+            assert self.process.poll() is None, self.log.read_text()
+            self.token = self.token or self.command("token", "admin").strip()
+            yield self
+        finally:
+            self.process.terminate()
+            self.process.wait(30)
+
+    def command(self, *arguments):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def call(self, method, path, body=None, *, fields=None, files=None):
+        """An API call as admin, with a JSON body or a form. `files` are pairs of name and bytes."""
+        content, kind = None if body is None else json.dumps(body).encode(), "application/json"
+        if files is not None:
+            content, kind = _multipart(fields or {}, files)
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
+        request = urllib.request.Request(f"{self.url}/api/v1/{path}", content, headers, method=method)
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+                return json.loads(response.read() or "null")
+        except urllib.error.HTTPError as error:
+            raise AssertionError(f"{method} {path}: {error.code} {error.read().decode()[:500]}") from None
+
+    def finish(self, started, seconds=120):
+        """Waits for the job that a call started, and returns its result."""
+        address = f"jobs/{started['job']}/"
+        job = wait_until(lambda: (job := self.call("GET", address))["finished"] and job, seconds)
+        assert job["state"] == "done", job["error"]
+        return job["result"]
+
+    def add_ontology(self, name, content, slug=None):
+        slug = slug or f"test-{uuid.uuid4().hex[:8]}"
+        self.finish(self.call("POST", "ontologies/", fields={"slug": slug}, files=[(name, content)]))
+        return slug
+
+    def sign_in(self, page):
+        page.goto(f"{self.url}/sign-in/")
+        page.get_by_label("Username").fill("admin")
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url(f"{self.url}/")
+
+
+def _multipart(fields, files):
+    boundary = uuid.uuid4().hex
+    parts = [(f'name="{name}"', str(value).encode()) for name, value in fields.items()]
+    parts += [(f'name="file"; filename="{name}"', content) for name, content in files]
+    body = b"".join(
+        f"--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + content + b"\r\n"
+        for head, content in parts
+    )
+    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
