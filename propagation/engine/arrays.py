@@ -1,0 +1,85 @@
+"""Array types, the compiler settings, and grouped lists in compressed-row form."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# Kernels release the interpreter lock and allocate their own scratch, so threads can share every object.
+# Numba's cache watches one file per kernel: a kernel may only call kernels of its own module.
+kernel: Any = njit(cache=True, nogil=True, error_model="numpy")
+# Sums may be reordered, which lets them use vector instructions. Infinities stay meaningful.
+vector_kernel: Any = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz", "nnan"})
+
+
+def ints(values: Any) -> Ints:
+    """One dtype and layout for all callers, so that each kernel is compiled once."""
+    return _plain(values, np.int64)
+
+
+def floats(values: Any) -> Floats:
+    return _plain(values, np.float64)
+
+
+def _plain(values: Any, dtype: type) -> Any:
+    array: Any = np.ascontiguousarray(values, dtype)
+    return array if array.flags.writeable else array.copy()
+
+
+@kernel
+def group_by(keys: Ints, size: int) -> tuple[Ints, Ints]:
+    """Stable counting sort: `order[start[key]:start[key + 1]]` are the positions that hold `key`.
+
+    Negative keys are left out.
+    """
+    start = np.zeros(size + 1, np.int64)
+    for key in keys:
+        if key >= size:
+            raise IndexError("key out of range")
+        if key >= 0:
+            start[key + 1] += 1
+    for key in range(size):
+        start[key + 1] += start[key]
+    free = start.copy()
+    order = np.empty(start[size], np.int64)
+    for position, key in enumerate(keys):
+        if key >= 0:
+            order[free[key]] = position
+            free[key] += 1
+    return start, order
+
+
+@kernel
+def adjacency(tails: Ints, heads: Ints, size: int) -> tuple[Ints, Ints]:
+    """The distinct heads of each tail, without self-loops."""
+    start, order = group_by(tails, size)
+    kept_start = np.zeros(size + 1, np.int64)
+    kept = np.empty(len(order), np.int64)
+    last_tail = np.full(size, -1)
+    count = 0
+    for tail in range(size):
+        for position in range(start[tail], start[tail + 1]):
+            head = heads[order[position]]
+            if head != tail and last_tail[head] != tail:
+                last_tail[head] = tail
+                kept[count] = head
+                count += 1
+        kept_start[tail + 1] = count
+    return kept_start, kept[:count]
+
+
+def owners(start: Ints) -> Ints:
+    """The row that each entry belongs to."""
+    return np.repeat(np.arange(len(start) - 1), np.diff(start))
+
+
+def entries(start: Ints, rows: Ints) -> Ints:
+    """The positions of all entries of `rows`, row after row."""
+    first = start[rows]
+    sizes = start[rows + 1] - first
+    return np.repeat(first - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
