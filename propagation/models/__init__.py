@@ -1,5 +1,16 @@
 from propagation.models.contexts import Context
-from propagation.models.imports import Batch, Event, FeedbackState, Item, Person, Tag
+from propagation.models.imports import Batch, Description, Event, FeedbackState, Item, Person, Tag
 from propagation.models.people import Cohort, Declaration
 
-__all__ = ["Batch", "Cohort", "Context", "Declaration", "Event", "FeedbackState", "Item", "Person", "Tag"]
+__all__ = [
+    "Batch",
+    "Cohort",
+    "Context",
+    "Declaration",
+    "Description",
+    "Event",
+    "FeedbackState",
+    "Item",
+    "Person",
+    "Tag",
+]

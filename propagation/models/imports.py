@@ -1,10 +1,11 @@
 """What imports bring: people, items and their tags, and events.
 
-Readers use `Model.objects.published(ontology_id)`, which hides imports that are unfinished or undone.
+Readers use `Model.objects.published(ontology_id)`, which hides duplicates and unpublished imports.
 Concepts are named by key, and times are seconds since 1970.
 """
 
-from typing import Self
+import uuid
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
@@ -25,25 +26,61 @@ class FeedbackState(models.Model):
     people_version = models.PositiveBigIntegerField(default=0)
     newest_event = models.FloatField(null=True)
     oldest_event = models.FloatField(null=True)
+    actions = models.JSONField(default=list)  # the names in use, sorted
     changed = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return f"Version {self.version}"
 
 
-class Batch(models.Model):
-    """One imported file, or one API call."""
+def _import_path(batch: "Batch", name: str) -> str:
+    return f"{batch.ontology.uid}/imports/{name}-{uuid.uuid4().hex}"
 
-    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="batches")
+
+class Batch(models.Model):
+    """One imported file or, without a name, one API call."""
+
+    class State(models.TextChoices):
+        STAGED = "staged"
+        IMPORTING = "importing"
+        IMPORTED = "imported"
+        UNDONE = "undone"
+        DISCARDED = "discarded"
+
+    ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="batches", db_index=False)
     name = models.TextField(blank=True)
+    kind = models.CharField(max_length=10, blank=True)  # feedback, items or people
+    state = models.CharField(max_length=10, choices=State, default=State.IMPORTED)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     # The FeedbackState version that published it. Readers ignore a batch without one.
     version = models.PositiveBigIntegerField(null=True)
+    upload = models.FileField(upload_to=_import_path, max_length=200, blank=True)
+    rejected_rows = models.FileField(upload_to=_import_path, max_length=200, blank=True)
+    # Until the import, what the user chose. After it, all that was applied.
+    interpretation = models.JSONField(default=dict)
+    accepted = models.PositiveIntegerField(default=0)
+    duplicates = models.PositiveIntegerField(default=0)
+    rejected = models.PositiveIntegerField(default=0)
+    report = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        verbose_name_plural = "batches"
+        indexes = [models.Index(fields=["ontology", "version"])]
+
     def __str__(self) -> str:
-        return self.name
+        return self.name or f"API call {self.pk}"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"accepted": self.accepted, "duplicates": self.duplicates, "rejected": self.rejected}
+
+    def delete_file(self, field: str) -> None:
+        if file := getattr(self, field):
+            file.delete(save=False)
+            setattr(self, field, "")
+            Batch.objects.filter(pk=self.pk).update(**{field: ""})
 
 
 class ImportedQuerySet(models.QuerySet):  # type: ignore[type-arg]
@@ -51,7 +88,14 @@ class ImportedQuerySet(models.QuerySet):  # type: ignore[type-arg]
         return self.filter(batch__ontology_id=ontology_id, batch__version__isnull=False)
 
 
+class EventQuerySet(ImportedQuerySet):
+    def published(self, ontology_id: int) -> Self:
+        return super().published(ontology_id).filter(duplicate=False)
+
+
 class Person(models.Model):
+    UNDESCRIBED: ClassVar[dict[str, Any]] = {"attributes": {}}
+
     ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="people")
     batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="+")
     ident = models.TextField()
@@ -71,6 +115,8 @@ class Person(models.Model):
 
 
 class Item(models.Model):
+    UNDESCRIBED: ClassVar[dict[str, Any]] = {"title": "", "text": "", "url": "", "authors": "", "year": None}
+
     ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="items")
     batch = models.ForeignKey(Batch, models.DO_NOTHING, related_name="+")
     ident = models.TextField()
@@ -87,6 +133,18 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.title or self.ident
+
+
+class Description(models.Model):
+    """What one import said about a person or an item, kept so that imports can be undone in any order."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="descriptions")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")
+    item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
+    fields = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.person or self.item} in {self.batch}"
 
 
 class Tag(models.Model):
@@ -119,8 +177,11 @@ class Event(models.Model):
     high = models.FloatField(null=True)
     quality = models.FloatField(null=True)
     time = models.FloatField()
+    # Equal for rows that are the same event. All but the first published are duplicates, and do not count.
+    fingerprint = models.BigIntegerField(null=True, db_index=True)
+    duplicate = models.BooleanField(default=False, db_default=False)
 
-    objects = ImportedQuerySet.as_manager()
+    objects = EventQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"Event {self.pk}"
