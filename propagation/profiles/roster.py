@@ -1,0 +1,110 @@
+"""An ontology's people in memory, and the cohorts that they form."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from core.errors import InputError
+from core.memo import Memo
+from ontology_admin.models import Ontology
+from ontology_admin.store import json_text
+from propagation.models import Cohort, Person
+
+EVERYONE = "everyone"
+# A column with more distinct values, such as a name or a postcode, describes people and does not group them.
+MOST_VALUES_PER_ATTRIBUTE = 100
+# Below this size a cohort's mean gives its members away.
+SMALLEST_ANONYMOUS_COHORT = 5
+
+Numbers = NDArray[np.int64]
+
+
+class Members(NamedTuple):
+    """A cohort: `everyone`, `ATTRIBUTE=VALUE`, or the name of a saved selection."""
+
+    name: str
+    people: Numbers
+
+    @property
+    def title(self) -> str:
+        return "Everyone" if self.name == EVERYONE else self.name.replace("=", ": ", 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """A person's number is their position here, and their row in everything computed for everyone."""
+
+    pks: Numbers
+    ids: list[str]
+    attribute_texts: list[str]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {ident: number for number, ident in enumerate(self.ids)}
+
+    def attributes(self, number: int) -> dict[str, str]:
+        return dict(orjson.loads(self.attribute_texts[number]))
+
+    def numbers(self, pks: Any) -> Numbers:
+        """The number for each primary key, and -1 for a person who is not on the roster."""
+        pks = np.asarray(pks, np.int64)
+        found = np.searchsorted(self.pks, pks)
+        return np.where(np.append(self.pks, -1)[found] == pks, found, -1)
+
+    @cached_property
+    def by_attribute(self) -> dict[str, Members]:
+        groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for number in range(len(self)):
+            for attribute, value in self.attributes(number).items():
+                if value != "":
+                    groups[attribute][value].append(number)
+        return {
+            (name := f"{attribute}={value}"): Members(name, np.array(values[value]))
+            for attribute, values in sorted(groups.items())
+            if len(values) <= MOST_VALUES_PER_ATTRIBUTE
+            for value in sorted(values)
+        }
+
+
+_rosters: Memo[Roster] = Memo(size=8)
+
+
+def roster_of(ontology: Ontology) -> Roster:
+    def load() -> Roster:
+        people = Person.objects.published(ontology.pk).order_by("pk")
+        rows = list(people.values_list("pk", "ident", json_text("attributes")))
+        return Roster(np.array([r[0] for r in rows], np.int64), [r[1] for r in rows], [r[2] for r in rows])
+
+    return _rosters.get((ontology.uid, ontology.feedback.people_version), load)
+
+
+def cohorts_of(ontology: Ontology) -> list[Members]:
+    """Everyone, then the saved selections, then the cohorts by attribute."""
+    roster = roster_of(ontology)
+    saved = [_members(roster, cohort) for cohort in ontology.cohorts.all()]
+    return [Members(EVERYONE, np.arange(len(roster))), *saved, *roster.by_attribute.values()]
+
+
+def cohort_named(ontology: Ontology, name: str) -> Members:
+    roster = roster_of(ontology)
+    if name == EVERYONE:
+        return Members(EVERYONE, np.arange(len(roster)))
+    if name in roster.by_attribute:
+        return roster.by_attribute[name]
+    if cohort := ontology.cohorts.filter(name=name).first():
+        return _members(roster, cohort)
+    raise InputError(f"There is no cohort “{name}”. Name a saved one, “{EVERYONE}” or ATTRIBUTE=VALUE.")
+
+
+def _members(roster: Roster, cohort: Cohort) -> Members:
+    links = Cohort.members.through.objects.filter(cohort=cohort)
+    numbers = roster.numbers(list(links.values_list("person", flat=True)))
+    return Members(cohort.name, np.sort(numbers[numbers >= 0]))

@@ -1,0 +1,97 @@
+"""All that a profile depends on, besides whose it is."""
+
+import time
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from core.errors import InputError
+from core.memo import Memo
+from ontology_admin.models import Ontology
+from ontology_admin.snapshot import Snapshot, snapshot_of
+from propagation.engine import DEFAULT_WEIGHTS, Hierarchy, Model, Parameters, Scope, make_model
+from propagation.models import Context
+from propagation.models.contexts import DEFAULT_CONTEXT
+
+_hierarchies: Memo[Hierarchy] = Memo(size=6)
+_scopes: Memo[Scope] = Memo(size=12)
+
+
+def hierarchy_of(snapshot: Snapshot) -> Hierarchy:
+    structure = snapshot.structure
+    return _hierarchies.get(
+        structure,
+        lambda: Hierarchy(
+            snapshot.ids,
+            structure.links,
+            equivalents=structure.equivalents,
+            deprecated=structure.deprecated,
+            removed=structure.removed,
+            successor=structure.successor,
+            index=snapshot.index,
+        ),
+    )
+
+
+def scope_of(snapshot: Snapshot, surface: Mapping[str, int]) -> Scope:
+    """`surface` gives the specificity for each concept id."""
+    by_key = {snapshot.index[concept]: specificity for concept, specificity in surface.items()}
+    key = snapshot.structure, frozenset(by_key.items())
+    return _scopes.get(key, lambda: Scope(hierarchy_of(snapshot), by_key))
+
+
+def context_named(ontology: Ontology, name: str | None = None) -> Context:
+    try:
+        return ontology.contexts.get(name=name or DEFAULT_CONTEXT)
+    except Context.DoesNotExist:
+        known = ", ".join(ontology.contexts.values_list("name", flat=True))
+        raise InputError(f"There is no context “{name}”. There are: {known}.") from None
+
+
+def default_time(ontology: Ontology) -> float:
+    """The time of the newest event, so that decay means something on an old log, but at most now."""
+    newest, now = ontology.feedback.newest_event, time.time()
+    return now if newest is None else min(newest, now)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A context at one revision and time. `dataclasses.replace` makes a what-if of any part."""
+
+    ontology: Ontology
+    snapshot: Snapshot
+    surface: Mapping[str, int]
+    parameters: Parameters
+    weights: Mapping[str, float]
+    at: float
+
+    @classmethod
+    def saved(cls, ontology: Ontology, context: Context, at: float | None = None) -> Self:
+        return cls(
+            ontology,
+            snapshot_of(ontology),
+            context.surface,
+            Parameters.from_mapping(context.parameters),
+            DEFAULT_WEIGHTS | context.weights,
+            default_time(ontology) if at is None else at,
+        )
+
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.snapshot, self.surface)
+
+    @cached_property
+    def model(self) -> Model:
+        return make_model(self.scope, self.parameters)
+
+    @cached_property
+    def evidence_key(self) -> Hashable:
+        """Every input of anyone's evidence. Moving k, c, maxP or sigma leaves it alone."""
+        weights = frozenset(self.weights.items())
+        return self.scope, self.ontology.feedback.version, self.parameters.evidence_key, weights, self.at
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Every input of anyone's profile."""
+        return self.evidence_key, self.parameters
