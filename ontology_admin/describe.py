@@ -8,6 +8,7 @@ import orjson
 from .formats import OntologyDocument, ReadOptions, read_ontology
 from .formats.labels import display_label
 from .formats.reading import load_files
+from .formats.reasoner import Reasoning, reason
 from .formats.summary import SUMMARY_TITLES, summarise
 
 
@@ -25,12 +26,23 @@ def run(options: argparse.Namespace) -> None:
     files = load_files(options.files)
     read_options = ReadOptions(part_of=options.part_of, instances=not options.no_instances)
     document = read_ontology(files, read_options)
+    if options.reason:
+        _add_inferences(document, reason(document, files, read_options))
     if options.json:
         sys.stdout.buffer.write(orjson.dumps(_as_json(document), option=orjson.OPT_APPEND_NEWLINE))
         return
     print(_as_text(document))
     for warning in document.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        print(warning, file=sys.stderr)
+
+
+def _add_inferences(document: OntologyDocument, reasoning: Reasoning) -> None:
+    for child, parent in reasoning.inferred:
+        document.concepts[child].parents[parent] = "inferred"
+    for one, other in reasoning.equivalents:
+        document.concepts[one].equivalents.append(other)
+        document.concepts[other].equivalents.append(one)
+    document.warnings += reasoning.messages
 
 
 def _as_json(document: OntologyDocument) -> dict[str, object]:

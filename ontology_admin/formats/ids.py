@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 OBO = "http://purl.obolibrary.org/obo/"
 # Ids that are no IRIs are written under this reserved host, and read back as they were.
 PLAIN_IDS = "https://obum.invalid/id/"
+OWN_ONTOLOGY = "https://obum.invalid/ontology"  # names an export whose source has no IRI
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:|mailto:)[^\s<>\"{}|\\^`]+", re.IGNORECASE)
 _OBO_ID = re.compile(r"([A-Za-z][\w.-]*):([\w.-]+)")

@@ -31,7 +31,7 @@ def parse_obo_graphs(name: str, document: Any) -> OboFile:
     except (KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else "a value has the wrong type"
         raise InputError(f"{name}, {place}: this is not valid OBO Graphs JSON: {cause}.") from None
-    parsed.stanzas = [stanza for stanza in stanzas.values() if stanza.id]
+    parsed.stanzas = [stanza for stanza in stanzas.values() if stanza.id and stanza.kind]
     return parsed
 
 
@@ -60,7 +60,7 @@ def _property_value(entry: Any) -> Line:
 def _add_node(stanzas: dict[str, Stanza], node: Any) -> None:
     if node["id"] == _THING:
         return
-    kind = _KINDS.get(node.get("type"), "Term")
+    kind = _KINDS.get(node.get("type"), "")  # an untyped node is a term only if an edge makes it one
     named = _relation(node["id"]) if kind == "Typedef" else _short(node["id"])
     stanza = stanzas.setdefault(_short(node["id"]), Stanza(kind, named))
     stanza.lines += [(tag, value.replace("\0", "")) for tag, value in _node_lines(node)]
@@ -92,7 +92,9 @@ def _references(entry: Any) -> str:
 
 
 def _stanza(stanzas: dict[str, Stanza], iri: str) -> Stanza:
-    return stanzas.setdefault(_short(iri), Stanza("Term", _short(iri)))
+    stanza = stanzas.setdefault(_short(iri), Stanza("", _short(iri)))
+    stanza.kind = stanza.kind or "Term"
+    return stanza
 
 
 def _add_edge(stanzas: dict[str, Stanza], edge: Any) -> None:
@@ -103,6 +105,8 @@ def _add_edge(stanzas: dict[str, Stanza], edge: Any) -> None:
     if tag := _EDGE_TAGS.get(re.split("[#:]", edge["pred"])[-1]):
         if tag != "instance_of" or stanza.kind == "Instance":
             stanza.lines.append((tag, target))
+            if stanza.kind != "Typedef" and _short(edge["obj"]) in stanzas:
+                _stanza(stanzas, edge["obj"])
     elif edge["pred"] == "inverseOf":
         stanza.lines.append(("inverse_of", target))
     else:

@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass, field
 
+from ..ids import is_iri
+
 Line = tuple[str, str]  # a tag and its raw value; a comment line has the tag "!"
 
 _TAG = re.compile(r"[\w-]+")
 _STANZA = re.compile(r"\[\s*(\w+)\s*\]\s*(?:!.*)?")
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _COMMENT = re.compile(r"(?<!\\)\s!.*")
-_MODIFIERS = re.compile(r'(?<!\\)\{\s*[^\s={}]+\s*=(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+\}\s*(?:!.*)?$')
-_WORD = re.compile(r"(?:[^\s\\!{]++|\\.)++")
+_MODIFIERS = re.compile(r'(?<!\\)(\{\s*[^\s={}]+\s*=(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+\})\s*(?:!.*)?$')
+_WORD = re.compile(r"\w+://\S+|(?:[^\s\\!{]++|\\.)++")
+_AFTER_IDS = re.compile(r"(?<!\\)(?:\{|(?<!\S)!|!(?!\S))")
 _ESCAPE = re.compile(r"\\(.)")
 _UNESCAPED = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "W": " "}
 _IN_QUOTES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"}
@@ -102,7 +105,13 @@ def first_word(value: str) -> str:
 
 def words(value: str) -> list[str]:
     """The ids in a value, up to its modifiers or comment."""
-    return [unescape(word) for word in _WORD.findall(re.split(r"(?<!\\)[!{]", value, maxsplit=1)[0])]
+    return [unescape(word) for word in _WORD.findall(_AFTER_IDS.split(value, maxsplit=1)[0])]
+
+
+def modifiers(value: str) -> str:
+    """The trailing `{name=value}` of a value, or ""."""
+    match = _MODIFIERS.search(value)
+    return match[1] if match else ""
 
 
 def quote(text: str) -> str:
@@ -120,9 +129,9 @@ def escape_text(text: str) -> str:
 
 
 def escape_id(concept_id: str) -> str:
-    escaped = concept_id.translate(_ID_TABLE)
-    if "://" in escaped:
-        return escaped
+    if "://" in concept_id and is_iri(concept_id):
+        return concept_id
+    escaped = concept_id.translate(_ID_TABLE).replace("://", ":\\//")
     prefix, colon, local = escaped.partition(":")
     if colon and not (prefix and local):
         return escaped.replace(":", "\\:")

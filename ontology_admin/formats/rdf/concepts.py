@@ -120,6 +120,11 @@ def _find_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> dict[str
         and is_named(subject)
         and not having_members.isdisjoint(said.get(v.TYPE, ()))
     }
+    for subject, said in graph.about.items():  # another name for an instance is a member of its classes too
+        for other in filter(is_named, said.get(v.SAME_AS, ())):
+            for known, alias in ((subject, other), (other, subject)):
+                if known in instances and alias not in classes and v.TYPE in graph.about.get(alias, ()):
+                    instances[alias] = "instance"
     return classes | instances
 
 

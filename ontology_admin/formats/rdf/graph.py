@@ -1,6 +1,6 @@
 """RDF statements as plain values, grouped by subject in the order of the source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeGuard
 
 from . import vocabulary as v
@@ -38,12 +38,25 @@ class Graph:
     def add(self, subject: str, predicate: str, value: Term) -> None:
         self.about.setdefault(subject, {}).setdefault(predicate, {})[value] = None
 
-    def add_list(self, members: Iterable[Term]) -> str:
-        head = v.NIL
+    def discard(self, subject: str, predicate: str, value: Term) -> bool:
+        """Removes a statement, and says whether it was there."""
+        said = self.about.get(subject, {})
+        if value not in said.get(predicate, ()):
+            return False
+        del said[predicate][value]
+        if not said[predicate]:
+            del said[predicate]
+        if not said:
+            del self.about[subject]
+        return True
+
+    def add_list(self, members: Iterable[Term], add: Callable[[str, str, Term], None] | None = None) -> str:
+        """The head of a new RDF list, whose statements go through `add` if that is given."""
+        head, add = v.NIL, add or self.add
         for member in reversed(list(members)):
             head, rest = self.blank(), head
-            self.add(head, v.FIRST, member)
-            self.add(head, v.REST, rest)
+            add(head, v.FIRST, member)
+            add(head, v.REST, rest)
         return head
 
     def objects(self, subject: Term, predicate: str) -> list[Term]:
@@ -52,7 +65,8 @@ class Graph:
 
     def value(self, subject: Term, predicate: str) -> Term:
         """One object, or "" if there is none."""
-        return next(iter(self.objects(subject, predicate)), "")
+        said = self.about.get(subject) if isinstance(subject, str) else None
+        return next(iter(said.get(predicate, ())), "") if said else ""
 
     def members(self, head: Term) -> list[Term]:
         """The members of an RDF list, which may be broken or circular."""

@@ -1,7 +1,7 @@
 """Writes OWL 2 constructs as RDF statements, by the W3C mapping."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from core.errors import InputError
@@ -67,6 +67,12 @@ def add_ontology(graph: Graph, name: str, ontology: Construct) -> None:
             raise InputError(
                 f"{name}, line {part.line}: “{part.name}” is no OWL 2 axiom, or its arguments do not fit it."
             ) from None
+
+
+def add_axioms(graph: Graph, axioms: Iterable[Construct]) -> None:
+    mapper = _Mapper(graph)
+    for axiom in axioms:
+        mapper.axiom(axiom)
 
 
 def _node(term: Term) -> str:

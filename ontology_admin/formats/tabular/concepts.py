@@ -9,7 +9,7 @@ from core.tables import Table, fold_header, read_table
 from ..draft import Draft
 from ..records import ConceptRecord, ReadOptions
 from ..wording import counted, examples
-from .details import read_details
+from .details import detail_headers, read_details
 from .paths import Entry, add_paths, looks_like_paths, path_entries, split_path
 
 ID = ("id", "unique id", "concept id", "category id", "identifier", "code", "child id", "child", "concept")
@@ -46,6 +46,19 @@ def add_concepts(draft: Draft, table: Table, options: ReadOptions) -> None:
         for record in records:
             if record.kind == "instance":
                 draft.concepts.pop(record.id, None)
+
+
+def unused_headers(table: Table) -> list[str]:
+    """The filled columns that give the hierarchy nothing."""
+    used = {table.find(*names) for names in (ID, PARENT, LABEL, PATH, ["origin"])}
+    if table.find(*PARENT) is None and table.find(*PATH) is None:
+        used.update(_numbered_levels(table) or range(len(table.header)))
+    details = detail_headers(table)
+    return [
+        header
+        for place, header in enumerate(table.header)
+        if header and place not in used and header not in details and any(table.columns[place])
+    ]
 
 
 def _add_links(draft: Draft, table: Table) -> list[ConceptRecord]:

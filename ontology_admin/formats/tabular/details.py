@@ -1,7 +1,7 @@
 """The optional columns of a hierarchy table, which carry what id, parent and label cannot."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from core.tables import Table, fold_header
 
@@ -32,18 +32,24 @@ def split_list(cell: str) -> list[str]:
 
 def read_details(table: Table, records: Sequence[ConceptRecord]) -> None:
     """Applies the optional columns to each row's record."""
-    for detail, language, cells in _detail_columns(table):
-        for record, cell in zip(records, cells, strict=True):
-            if cell:
-                _apply(record, detail, language, cell)
-
-
-def _detail_columns(table: Table) -> Iterator[tuple[str, str, list[str]]]:
     for header, cells in zip(table.header, table.columns, strict=True):
-        tagged = _TAGGED.fullmatch(header)
-        name, language = (fold_header(tagged[1]), tagged[2].lower()) if tagged else (fold_header(header), "")
-        if name in _DETAILS or (language and name == "label"):
-            yield _DETAILS.get(name, name), language, cells
+        if detail := _detail_of(header):
+            for record, cell in zip(records, cells, strict=True):
+                if cell:
+                    _apply(record, *detail, cell)
+
+
+def detail_headers(table: Table) -> set[str]:
+    return {header for header in table.header if _detail_of(header)}
+
+
+def _detail_of(header: str) -> tuple[str, str] | None:
+    """The detail and language that a header such as `definition@fr` names."""
+    tagged = _TAGGED.fullmatch(header)
+    name, language = (fold_header(tagged[1]), tagged[2].lower()) if tagged else (fold_header(header), "")
+    return (
+        (_DETAILS.get(name, name), language) if name in _DETAILS or (language and name == "label") else None
+    )
 
 
 def _apply(record: ConceptRecord, detail: str, language: str, cell: str) -> None:

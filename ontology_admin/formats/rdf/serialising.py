@@ -1,0 +1,93 @@
+"""Writes a graph in each RDF syntax."""
+
+import re
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+from ..ids import plain_iri
+from ..wording import counted, examples
+from . import vocabulary as v
+from .graph import Graph, Literal, Term
+
+_PREFIX = re.compile(r"(?!xml)[A-Za-z](?:[\w.-]*[\w-])?")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_XML_NAME_AT_END = re.compile(r"[^\W\d][\w.-]*$")
+
+
+def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
+    """The file in "turtle", "rdfxml", "ntriples" or "jsonld", and what had to be changed to fit."""
+    import pyoxigraph as ox
+
+    extension = {"turtle": "ttl", "rdfxml": "rdf", "ntriples": "nt", "jsonld": "jsonld"}[syntax]
+    repaired: dict[str, None] = {}
+
+    @cache
+    def term_of(term: Term) -> Any:
+        if isinstance(term, str):
+            return ox.BlankNode(term[2:]) if term.startswith("_:") else _named_node(term, repaired)
+        text = _NOT_XML.sub(" ", term.text) if syntax == "rdfxml" else term.text
+        if text != term.text:
+            repaired[f"a control character in “{text[:30]}”"] = None
+        if term.datatype:
+            return ox.Literal(text, datatype=term_of(term.datatype))
+        return _tagged(Literal(text, term.language), repaired)
+
+    def fits(predicate: str) -> bool:
+        if syntax != "rdfxml" or _XML_NAME_AT_END.search(predicate):
+            return True
+        repaired[f"statements with the property {predicate} (left out)"] = None
+        return False
+
+    triples = (ox.Triple(*map(term_of, statement)) for statement in graph if fits(statement[1]))
+    content = ox.serialize(
+        triples, format=ox.RdfFormat.from_extension(extension), prefixes=_prefixes(graph, syntax)
+    )
+    assert content is not None
+    if syntax == "rdfxml":
+        content = content.replace(b"\r", b"&#13;")  # XML parsers turn a bare one into a line feed
+    note = (
+        f"{counted(len(repaired), 'value')} that this syntax cannot hold had to change: {examples(repaired)}."
+    )
+    return content if content.endswith(b"\n") else content + b"\n", [note] if repaired else []
+
+
+def _named_node(iri: str, repaired: dict[str, None]) -> Any:
+    import pyoxigraph as ox
+
+    try:
+        return ox.NamedNode(iri)
+    except ValueError:
+        repaired[iri] = None
+    try:
+        return ox.NamedNode(quote(iri, safe="%/:#?=&@!$'()*+,;"))
+    except ValueError:
+        return ox.NamedNode(plain_iri(quote(iri, safe="")))
+
+
+def _tagged(literal: Literal, repaired: dict[str, None]) -> Any:
+    import pyoxigraph as ox
+
+    try:
+        return ox.Literal(literal.text, language=literal.language.replace("_", "-") or None)
+    except ValueError:
+        repaired[f"the language tag {literal.language}"] = None
+        return ox.Literal(literal.text, language="und")
+
+
+def _prefixes(graph: Graph, syntax: str) -> dict[str, str]:
+    """The source's prefixes that the syntax allows, and the usual ones that are needed."""
+    predicates = {predicate for said in graph.about.values() for predicate in said}
+    usual = {
+        prefix: iri
+        for prefix, iri in v.USUAL_PREFIXES.items()
+        if iri not in graph.prefixes.values()
+        and (prefix in v.STANDARD_PREFIXES or any(predicate.startswith(iri) for predicate in predicates))
+    }
+    return {
+        prefix: iri
+        for prefix, iri in (usual | graph.prefixes).items()
+        if (_PREFIX.fullmatch(prefix) or (not prefix and syntax != "jsonld"))
+        and _named_node(iri, {}).value == iri
+        and (syntax != "jsonld" or iri.endswith(("#", "/", ":")))
+    }
