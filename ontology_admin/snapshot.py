@@ -1,17 +1,20 @@
 """An ontology's concepts in memory, as columns indexed by concept key."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from core.memo import Memo
 from ontology_admin.formats.names import NameIndex
+from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Concept, Ontology
 from ontology_admin.store import json_text, load_records
 
@@ -48,6 +51,30 @@ class Structure:
         start, end = (bisect_left(self.links[:, 0], edge) for edge in (key, key + 1))
         return self.links[start:end, 1]
 
+    def children(self, key: int) -> Keys:
+        children, starts = self._by_parent
+        return children[starts[key] : starts[key + 1]]
+
+    @cached_property
+    def _by_parent(self) -> tuple[Keys, Keys]:
+        columns = self._matrix().tocsc()
+        return columns.indices, columns.indptr
+
+    @cached_property
+    def cycle_groups(self) -> Keys:
+        """A number for each concept, which two concepts share only if they lie on one cycle of links."""
+        return connected_components(self._matrix(), connection="strong")[1]
+
+    def _matrix(self) -> csr_array:
+        size = len(self.removed)
+        return csr_array((np.ones(len(self.links)), tuple(self.links.T)), shape=(size, size))
+
+    def survivor(self, key: int) -> int:
+        """The concept that this one was merged into, or else itself."""
+        while self.removed[key] and self.successor[key] >= 0:
+            key = int(self.successor[key])
+        return key
+
     def same_as(self, other: "Structure") -> bool:
         return all(np.array_equal(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
 
@@ -64,6 +91,8 @@ class Snapshot:
     search_texts: list[str]
     is_instance: Flags
     structure: Structure
+    # In the snapshot of a planned edit, the records that the database does not hold yet. None is a tombstone.
+    unsaved: Mapping[int, ConceptRecord | None] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, ontology_id: int) -> "Snapshot":
@@ -74,7 +103,11 @@ class Snapshot:
     @cached_property
     def names(self) -> NameIndex:
         """`names.resolve(text)` gives the key for an id, IRI, local name or label."""
-        return NameIndex(self.index, lambda: load_records(self.ontology_id).items())
+        return NameIndex(self.index, self._records)
+
+    def _records(self) -> list[tuple[int, ConceptRecord]]:
+        records = {**load_records(self.ontology_id), **self.unsaved}
+        return [(key, record) for key, record in records.items() if record and key < len(self.ids)]
 
     def describe(self, key: int) -> dict[str, str]:
         """A concept as the API names it."""
@@ -140,6 +173,13 @@ def snapshot_of(ontology: Ontology) -> Snapshot:
     if snapshot.revision < ontology.revision:
         snapshot = _caught_up(snapshot, ontology.revision)
     return _latest.put(ontology.uid, snapshot)
+
+
+def remember(ontology: Ontology, snapshot: Snapshot) -> None:
+    """Keep the snapshot of an edit that has just been committed, which saves reading it back."""
+    known = _latest.peek(ontology.uid)
+    if known is None or known.revision < snapshot.revision:
+        _latest.put(ontology.uid, replace(snapshot, unsaved={}))
 
 
 def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:

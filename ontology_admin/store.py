@@ -12,6 +12,7 @@ from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Concept, Ontology
 from ontology_admin.search import search_text
 
+_KEYS_PER_QUERY = 10_000
 _JSON_FIELDS = ("labels", "synonyms", "definitions", "parents", "equivalents", "alt_ids")
 _PLAIN_FIELDS = ("iri", "kind", "deprecated", "replaced_by")
 ROW_FIELDS = (
@@ -38,15 +39,32 @@ def json_text(field: str) -> Cast:
     return Cast(field, TextField())
 
 
+def stored_concepts(concepts: QuerySet[Concept]) -> Iterator[tuple[int, ConceptRecord, bool, int]]:
+    """Each row's key, its record, whether it is a tombstone, and its last revision, in key order."""
+    plain = ("key", "removed", "changed_in", "ident", *_PLAIN_FIELDS)
+    rows = concepts.order_by("key").values_list(*plain, *map(json_text, _JSON_FIELDS))
+    for key, removed, changed_in, ident, iri, kind, deprecated, replaced_by, *texts in rows:
+        parsed = dict(zip(_JSON_FIELDS, map(orjson.loads, texts), strict=True))
+        record = ConceptRecord(ident, iri, kind, deprecated=deprecated, replaced_by=replaced_by, **parsed)
+        yield key, record, removed, changed_in
+
+
 def records_of(concepts: QuerySet[Concept]) -> Iterator[tuple[int, ConceptRecord]]:
     """Each row's key and record, in key order."""
-    rows = concepts.order_by("key").values_list("key", "ident", *_PLAIN_FIELDS, *map(json_text, _JSON_FIELDS))
-    for key, ident, iri, kind, deprecated, replaced_by, *texts in rows:
-        parsed = dict(zip(_JSON_FIELDS, map(orjson.loads, texts), strict=True))
-        yield key, ConceptRecord(ident, iri, kind, deprecated=deprecated, replaced_by=replaced_by, **parsed)
+    return ((key, record) for key, record, _, _ in stored_concepts(concepts))
+
+
+def concepts_with_keys(ontology_id: int, keys: Collection[int]) -> Iterator[QuerySet[Concept]]:
+    """The rows, in as many queries as the database's limit on parameters calls for."""
+    ordered = sorted(keys)
+    for start in range(0, len(ordered), _KEYS_PER_QUERY):
+        yield Concept.objects.filter(
+            ontology_id=ontology_id, key__in=ordered[start : start + _KEYS_PER_QUERY]
+        )
 
 
 def load_records(ontology_id: int, keys: Collection[int] | None = None) -> dict[int, ConceptRecord]:
     """The current concepts by key, all or a few, without tombstones."""
-    concepts = Concept.objects.filter(ontology_id=ontology_id, removed=False)
-    return dict(records_of(concepts if keys is None else concepts.filter(key__in=keys)))
+    everything = [Concept.objects.filter(ontology_id=ontology_id)]
+    parts = everything if keys is None else concepts_with_keys(ontology_id, keys)
+    return {key: record for part in parts for key, record in records_of(part.filter(removed=False))}

@@ -1,0 +1,1 @@
+"""The pages and API calls with which curators browse and edit an ontology."""
