@@ -33,12 +33,13 @@ def read_table(
     """
     known = {fold_header(header) for header in known_headers}
     table, body = _open(name, unpack(name, data)[1], known)
-    body = islice(body, max_rows)
+    wanted = islice(body, max_rows)
     repeatable_header = table.header if count_known(table.header, known) > 1 else None
-    while block := list(islice(body, BLOCK_ROWS)):
+    while block := list(islice(wanted, BLOCK_ROWS)):
         _append(table, block, repeatable_header)
         if len(table) + len(table.bad_rows) > limits.TABLE_ROWS:
             raise InputError(f"{name} has more than {limits.TABLE_ROWS:,} rows. Split it into several files.")
+    table.is_whole = next(body, None) is None
     if table.bad_rows and not keep_bad_rows:
         first = min(table.bad_rows)
         raise InputError(f"{name}, line {first.line}: {first.reason}.")

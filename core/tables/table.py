@@ -33,6 +33,7 @@ class Table:
     header_line: int = 1
     separator: str = ""
     bad_rows: list[BadRow] = field(default_factory=list)
+    is_whole: bool = True  # false if reading stopped early
 
     def __len__(self) -> int:
         return len(self.lines)

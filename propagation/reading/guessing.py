@@ -23,6 +23,11 @@ class Question:
     line: int
     choices: dict[str, str] = field(default_factory=dict)  # answer to wording
 
+    def message(self, file_name: str, remedy: str = "") -> str:
+        answers = f" to one of: {' '.join(self.choices)}" if self.choices else "."
+        remedy = remedy or f"Set the interpretation's “{self.about}”{answers}"
+        return f"{file_name}, line {self.line}: {self.text} {remedy}"
+
 
 def open_table(
     name: str, data: bytes, chosen: Interpretation | None = None, rows: int | None = None

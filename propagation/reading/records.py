@@ -67,8 +67,8 @@ def _merge(check: Checker, ids: list[str | None], columns: dict[str, list[Any]])
     return records
 
 
-def _authors(text: str) -> list[str]:
-    return [name.strip() for name in checked_text(text).split(";") if name.strip()]
+def _authors(text: str) -> str:
+    return "; ".join(name.strip() for name in checked_text(text).split(";") if name.strip())
 
 
 def _year(text: str) -> int:

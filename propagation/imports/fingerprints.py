@@ -1,0 +1,44 @@
+"""What makes two rows of feedback the same event.
+
+Fingerprints are stored, so the recipe below must never change.
+"""
+
+from hashlib import blake2b
+
+from propagation.reading import FeedbackRows
+
+
+class Fingerprinter:
+    """Gives each row a 64-bit number, or None if the row always counts. Rows must come in file order."""
+
+    def __init__(self, ontology_uid: str, file_digest: str) -> None:
+        self._seed = blake2b(ontology_uid.encode(), digest_size=8)
+        self._file = file_digest
+        self._occurrences: dict[int, int] = {}
+
+    def of_rows(self, rows: FeedbackRows, chunk: slice) -> list[int | None]:
+        columns = (rows.id, rows.lines, rows.time, rows.person, rows.concept, rows.item, rows.action)
+        numbers = (rows.value, rows.rating, rows.quality)
+        prints: list[int | None] = []
+        for row_id, line, time, person, concept, item, action, value, rating, quality in zip(
+            *(column[chunk] for column in (*columns, *numbers)), strict=True
+        ):
+            if row_id is not None:
+                prints.append(self._hash(f"id\0{row_id}"))
+            elif not self._file:
+                prints.append(None)
+            elif time is None:
+                prints.append(self._hash(f"file\0{self._file}\0{line}"))
+            else:
+                target = f"item {item}" if concept is None else concept
+                first = self._hash(
+                    f"row\0{person}\0{target}\0{action or ''}\0{value} {rating} {quality} {time}"
+                )
+                count = self._occurrences[first] = self._occurrences.get(first, 0) + 1
+                prints.append(first if count == 1 else self._hash(f"repeat\0{first}\0{count}"))
+        return prints
+
+    def _hash(self, text: str) -> int:
+        state = self._seed.copy()
+        state.update(text.encode())
+        return int.from_bytes(state.digest(), signed=True)
