@@ -1,4 +1,4 @@
-from propagation.models.contexts import Context
+from propagation.models.contexts import Context, Population
 from propagation.models.imports import Batch, Description, Event, FeedbackState, Item, Person, Tag
 from propagation.models.people import Cohort, Declaration
 
@@ -12,5 +12,6 @@ __all__ = [
     "FeedbackState",
     "Item",
     "Person",
+    "Population",
     "Tag",
 ]

@@ -1,7 +1,13 @@
-"""Saved contexts."""
+"""Saved contexts, and what has been computed in each for everyone."""
 
-from django.db import models
+from typing import Any
 
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
+
+from core.models import Job
+from core.storage import delete_folder
 from ontology_admin.models import Ontology
 
 DEFAULT_CONTEXT = "default"
@@ -24,3 +30,34 @@ class Context(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Population(models.Model):
+    """A context's latest results for everyone, and how far their refresh has come. All of it is derived."""
+
+    context = models.OneToOneField(Context, models.CASCADE, primary_key=True, related_name="population")
+    folder = models.CharField(max_length=100)  # in storage; holds nothing but `file`
+
+    # The results. `inputs` is a digest of all that they depend on, and empty until there are any.
+    inputs = models.CharField(max_length=64, blank=True)
+    file = models.CharField(max_length=200, blank=True)  # each person's top interests
+    summary = models.JSONField(default=dict)  # the aggregates and distances, by concept key
+    computed = models.DateTimeField(null=True)  # when the inputs were read
+
+    # The inputs as the scheduler last saw them, since when, and since when the results have been behind.
+    seen = models.CharField(max_length=64, blank=True)
+    seen_since = models.DateTimeField(null=True)
+    stale_since = models.DateTimeField(null=True)
+
+    # The latest job, the inputs for which it was started, and the jobs in a row that have given no result.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    attempted = models.CharField(max_length=64, blank=True)
+    attempts = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Everyone in {self.context}"
+
+
+@receiver(post_delete, sender=Population)
+def _delete_files(instance: Population, **_: Any) -> None:
+    transaction.on_commit(lambda: delete_folder(instance.folder))

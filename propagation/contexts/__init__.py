@@ -1,0 +1,1 @@
+"""Saved contexts: checking, previewing and editing them, by API and page."""

@@ -1,0 +1,1 @@
+"""What Celery computes for everyone in a context, and when."""
