@@ -1,0 +1,40 @@
+"""An order of rows in which similar ones are adjacent, in time and memory linear in their number."""
+
+import numpy as np
+
+from propagation.engine.arrays import Floats, Ints
+
+CLUSTERED_ROWS = 1500  # only these are compared pair by pair
+CLUSTERS = 48
+
+
+def spread_out(size: int, wanted: int) -> Ints:
+    """At most `wanted` of the numbers below `size`, rising. The draw is random and the same each time."""
+    if size <= wanted:
+        return np.arange(size)
+    return np.sort(np.random.default_rng(0).choice(size, wanted, replace=False))
+
+
+def similar_adjacent(rows: Floats) -> Ints:
+    """Ward clusters, chained so that neighbours are near, each sorted from its predecessor to its successor."""
+    from scipy.cluster import hierarchy, vq  # slow to import, and most processes never order anyone
+
+    if len(rows) < 3 or not rows.size:
+        return np.arange(len(rows))
+    drawn = spread_out(len(rows), CLUSTERED_ROWS)
+    sample = rows[drawn]
+    labels = hierarchy.fcluster(hierarchy.ward(_pair_distances(sample)), CLUSTERS, "maxclust")
+    centres = np.array([sample[labels == label].mean(axis=0) for label in np.unique(labels)])
+    if len(centres) > 2:
+        tree = hierarchy.linkage(_pair_distances(centres), "ward", optimal_ordering=True)
+        centres = centres[hierarchy.leaves_list(tree)]
+    cluster = vq.vq(rows, centres, check_finite=False)[0]
+    padded = np.concatenate([centres[:1], centres, centres[-1:]])
+    onward = padded[2:] - padded[:-2]
+    return np.lexsort((np.einsum("ij,ij->i", rows, onward[cluster]), cluster))
+
+
+def _pair_distances(rows: Floats) -> Floats:
+    from scipy.spatial.distance import pdist
+
+    return np.asarray(pdist(rows))

@@ -1,0 +1,61 @@
+// A page's state, kept in its address. A control with data-state="NAME" shows and sets that value.
+
+const END_OF_DAY = "T23:59:59";
+const controls = [...document.querySelectorAll("[data-state]")];
+const listeners = [];
+let writing;
+
+export let state = new URLSearchParams(location.search);
+
+/** The named values, as a query for `get` or `withQuery`. */
+export const pick = (...names) => Object.fromEntries(names.map((name) => [name, state.getAll(name)]));
+
+/** Null removes a value and a list repeats its name. Back undoes the change, unless it is `passing`. */
+export function update(changes, { passing = false } = {}) {
+  clearTimeout(writing);
+  if (!passing) history.replaceState(null, "", `?${state}`);
+  for (const [name, value] of Object.entries(changes)) {
+    state.delete(name);
+    [value ?? []].flat().forEach((one) => state.append(name, one));
+  }
+  if (passing) writing = setTimeout(() => history.replaceState(null, "", `?${state}`), 150);
+  else history.pushState(null, "", `?${state}`);
+  announce();
+}
+
+/** Calls the listener now and after every change. */
+export function watch(listener) {
+  listeners.push(listener);
+  listener();
+}
+
+function announce() {
+  showValues();
+  listeners.forEach((listener) => listener());
+}
+
+function showValues() {
+  for (const control of controls) {
+    const given = state.get(control.dataset.state) ?? control.dataset.usual ?? "";
+    const value = control.type === "date" ? given.slice(0, 10) : given;
+    if (control.value !== value) control.value = value;
+  }
+}
+
+for (const control of controls) {
+  control.addEventListener("change", () => {
+    const { state: name, usual = "", resets = "" } = control.dataset;
+    const isDate = control.type === "date";
+    if (isDate && control.value.startsWith("0")) return; // the year is still being typed
+    const cleared = Object.fromEntries(resets.split(" ").filter(Boolean).map((other) => [other, null]));
+    update({ ...cleared, [name]: control.value === usual ? null : control.value + (isDate ? END_OF_DAY : "") });
+  });
+}
+
+addEventListener("popstate", () => {
+  clearTimeout(writing);
+  state = new URLSearchParams(location.search);
+  announce();
+});
+
+showValues();
