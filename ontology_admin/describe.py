@@ -31,7 +31,8 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         sys.stdout.buffer.write(orjson.dumps(_as_json(document), option=orjson.OPT_APPEND_NEWLINE))
         return
-    print(_as_text(document))
+    sys.stdout.buffer.write(f"{_as_text(document)}\n".encode())
+    sys.stdout.flush()
     for warning in document.warnings:
         print(warning, file=sys.stderr)
 

@@ -128,7 +128,8 @@ class Draft:
                 record.replaced_by = ""
         if lost := [record.id for record in replaced if not record.replaced_by]:
             self.warnings.append(
-                f"The replacement of {counted(len(lost), 'concept')} is not in the ontology: {examples(lost)}."
+                f"The replacement of {counted(len(lost), 'concept')} is not in the ontology: "
+                f"{examples(lost)}."
             )
 
     def _language(self) -> str:

@@ -46,7 +46,7 @@ class NameIndex:
     def _candidates(self, name: str) -> list[int]:
         """The live concepts named in the earliest way, or failing that the deprecated ones."""
         deprecated: list[int] = []
-        folded = _fold(name)
+        folded = fold_name(name)
         for way, table in enumerate(self._tables):
             found = list(dict.fromkeys(table.get(folded if way >= _ANY_CASE_ID else name, ())))
             live = [position for position in found if not self._records[position].deprecated]
@@ -74,20 +74,21 @@ class NameIndex:
 
 
 def _names(record: ConceptRecord) -> Iterator[tuple[int, str]]:
-    yield _ANY_CASE_ID, _fold(record.id)
+    yield _ANY_CASE_ID, fold_name(record.id)
     if record.iri:
         yield _IRI, record.iri
-        yield _ANY_CASE_ID, _fold(record.iri)
+        yield _ANY_CASE_ID, fold_name(record.iri)
     for former in record.alt_ids:
         yield _FORMER_ID, former
-        yield _ANY_CASE_ID, _fold(former)
+        yield _ANY_CASE_ID, fold_name(former)
     if (local := local_name(record.iri or record.id)) != record.id:
         yield _LOCAL_NAME, local
-        yield _ANY_CASE_ID, _fold(local)
+        yield _ANY_CASE_ID, fold_name(local)
     for label in record.labels.values():
         yield _LABEL, label
-        yield _ANY_CASE_LABEL, _fold(label)
+        yield _ANY_CASE_LABEL, fold_name(label)
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
+    """What is left of a name without its letter case, spacing and Unicode spelling."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.errors import InputError
 
+from .collector import collector_paused
 from .draft import Draft
 from .ids import PLAIN_IDS, plain_id
 from .labels import local_name
@@ -21,6 +22,7 @@ from .wording import counted, examples
 DEFAULT_OPTIONS = ReadOptions()
 
 
+@collector_paused()
 def read_ontology(files: Files, options: ReadOptions = DEFAULT_OPTIONS) -> OntologyDocument:
     """Reads (name, bytes) pairs, each perhaps gzipped. Nothing that a file names is fetched."""
     if not files:

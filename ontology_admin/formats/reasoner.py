@@ -79,7 +79,8 @@ def _logic_only(graph: Graph) -> Graph:
 
 def _interpret(output: str, ids: Mapping[str, str], document: OntologyDocument) -> Reasoning:
     results = [(relation, named.split("> <")) for relation, named in _RESULT.findall(output)]
-    reasoning, same = Reasoning(), {}
+    reasoning = Reasoning()
+    same: dict[str, list[str]] = {}
     for relation, iris in results:
         if relation != "EquivalentClasses":
             continue
@@ -115,8 +116,8 @@ def _messages(reasoning: Reasoning, document: OntologyDocument) -> list[str]:
             display_label(document.concepts[key], "", document.language) for key in reasoning.unsatisfiable
         ]
         messages.append(
-            f"Unsatisfiable: {examples(labels, 20)}. Nothing can belong to such a class, because what is said "
-            "of it is contradictory: look for disjoint classes among its ancestors and restrictions."
+            f"Unsatisfiable: {examples(labels, 20)}. Nothing can belong to such a class, because what is "
+            "said of it is contradictory: look for disjoint classes among its ancestors and restrictions."
         )
     if document.missing_imports:
         messages.append(

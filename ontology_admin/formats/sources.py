@@ -30,9 +30,9 @@ _JSON = re.compile(r'(?:\[\s*)?\{\s*["}]')
 _FUNCTIONAL = re.compile(r"(?:Prefix|Ontology)\s*\(")
 _MANCHESTER = re.compile(r"(?:Prefix|Ontology|Class):\s")
 _NODE = r"(?:<[^<>\r\n]*>|_:\S+)"
-_N_TRIPLES = re.compile(rf'{_NODE}[ \t]*<[^<>\r\n]*>[ \t]*(?:{_NODE}|".*"\S*)[ \t]*\.')
+_N_TRIPLES = re.compile(rf'{_NODE}[ \t]*<[^<>\r\n]*>[ \t]*(?:{_NODE}|".*"[^\s"]*)[ \t]*\.')
 _TURTLE = re.compile(
-    rf"@(?:prefix|base)\b|(?i:prefix\s+\S*:\s*<|base\s+<)|(?:{_NODE}|\[\s*\]?|\w*:\w+)\s+(?:a\s|<|\w*:\w)"
+    rf"@(?:prefix|base)\b|(?i:prefix\s+\S*:\s*<|base\s+<)|(?:{_NODE}|\[(?:\s*+\])?|\w*:\w+)\s+(?:a\s|<|\w*:\w)"
 )
 _OBO = re.compile(r"(?:^|[\r\n])[ \t]*(?:format-version:|\[(?i:Term|Typedef|Instance)\]\s)")
 _HEAD_CHARACTERS = 200_000

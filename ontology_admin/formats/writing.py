@@ -8,6 +8,7 @@ from core.errors import InputError
 from core.tables import CONTENT_TYPES
 
 from . import unmodelled
+from .collector import collector_paused
 from .obo.exporting import write_obo
 from .obo.logic import LOGIC_TAGS
 from .rdf.exporting import edited_graph, is_skos, skos_graph
@@ -40,6 +41,7 @@ class Export:
     left_out: list[str]  # what this file does not hold, in sentences
 
 
+@collector_paused()
 def write_ontology(
     document: OntologyDocument,
     as_format: str,

@@ -13,7 +13,7 @@ SKIPPED_LINES_SHOWN = 10
 
 
 def add_concepts(draft: Draft, files: Sequence[OboFile], options: ReadOptions) -> None:
-    idspaces = {}
+    idspaces: dict[str, str] = {}
     for parsed in files:
         idspaces |= _read_header(draft, parsed)
     relations = part_of_relations(files, options)

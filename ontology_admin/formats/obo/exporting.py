@@ -40,6 +40,8 @@ def write_obo(
             "Logical definitions that named a removed link or concept now only state superclasses, "
             f"for {examples(patcher.weakened)}."
         )
+    if any(record.kind == "instance" and record.equivalents for record in document.concepts.values()):
+        notes.append("Equivalences between instances, which OBO cannot state.")
     if patcher.promoted:
         notes.append(f"{counted(patcher.promoted, 'derived link')} became asserted.")
     return _text(source).encode(), notes
@@ -129,7 +131,9 @@ class _Patcher:
 
     def _set_links(self, stanza: Stanza, old: ConceptRecord, new: ConceptRecord) -> None:
         lost = old.parents.keys() - new.parents.keys()
-        if lost and editing.drop(stanza, LINK_TAGS, lambda *line: link_of(*line, self.relations)[0] in lost):
+        if lost and editing.drop(
+            stanza, LINK_TAGS, lambda tag, value: link_of(tag, value, self.relations)[0] in lost
+        ):
             self.weakened[new.id] = None
         for parent, origin in sorted(new.parents.items()):
             if old.parents.get(parent) not in ("asserted", origin):
@@ -158,7 +162,7 @@ def _flattened(record: ConceptRecord, ids: Mapping[str, str], language: str) -> 
         definitions={"": definition} if definition else {},
         synonyms={"": [text for texts in record.synonyms.values() for text in texts]},
         parents={ids[parent]: origin for parent, origin in record.parents.items()},
-        equivalents=[ids[other] for other in record.equivalents],
+        equivalents=[ids[other] for other in record.equivalents if record.kind == "class"],
         replaced_by=ids.get(record.replaced_by, ""),
         alt_ids=[ids.get(former, former) for former in record.alt_ids],
     )

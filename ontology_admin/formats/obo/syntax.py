@@ -115,7 +115,8 @@ def modifiers(value: str) -> str:
 
 
 def quote(text: str) -> str:
-    return f'"{text.translate(_QUOTE_TABLE)}"'
+    padding = " " if text.endswith("\\") else ""  # fastobo would take the closing quote for an escaped one
+    return f'"{text.translate(_QUOTE_TABLE)}{padding}"'
 
 
 def after_quote(value: str) -> str:

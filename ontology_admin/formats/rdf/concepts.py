@@ -12,6 +12,7 @@ from . import vocabulary as v
 from .graph import Graph, Literal, Term, is_blank, is_named
 
 _LANGUAGE_TERMS = (v.RDF, v.RDFS, v.OWL, v.SKOS)  # their members are the file's machinery, not instances
+_DETAILS = {*v.DEFINITIONS, *v.SYNONYMS, *v.FORMER_IDS, *v.REPLACEMENTS, v.DEPRECATED}
 _is_part_of = lru_cache(maxsize=1024)(is_part_of)
 
 
@@ -34,8 +35,8 @@ def add_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> None:
 def texts(graph: Graph, subject: str, predicates: Sequence[str]) -> Iterator[tuple[str, Term, str, str]]:
     """The predicate, object, language and tidied text of each statement that gives a text."""
     said = graph.about.get(subject, {})
-    for predicate in predicates:
-        for value in said.get(predicate, ()):
+    for predicate in filter(said.__contains__, predicates):
+        for value in said[predicate]:
             literal = value
             if isinstance(value, str):  # a SKOS-XL label, or a note with its text in rdf:value
                 literal = graph.value(value, v.LITERAL_FORM) or graph.value(value, v.RDF + "value")
@@ -122,8 +123,8 @@ def _find_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> dict[str
     }
     for subject, said in graph.about.items():  # another name for an instance is a member of its classes too
         for other in filter(is_named, said.get(v.SAME_AS, ())):
-            for known, alias in ((subject, other), (other, subject)):
-                if known in instances and alias not in classes and v.TYPE in graph.about.get(alias, ()):
+            for one, alias in ((subject, other), (other, subject)):
+                if one in instances and alias not in classes and v.TYPE in graph.about.get(alias, ()):
                     instances[alias] = "instance"
     return classes | instances
 
@@ -131,11 +132,13 @@ def _find_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> dict[str
 def _describe(record: ConceptRecord, graph: Graph) -> None:
     iri, said = record.id, graph.about[record.id]
     record.labels |= best_texts(graph, iri, v.LABELS)
+    if _DETAILS.isdisjoint(said) and v.DEPRECATED_CLASS not in said.get(v.TYPE, ()):
+        return
     record.definitions |= best_texts(graph, iri, v.DEFINITIONS)
     for language, text in sorted({found[2:] for found in texts(graph, iri, v.SYNONYMS)}):
         record.synonyms.setdefault(language, []).append(text)
     record.alt_ids += sorted({text for *_, text in texts(graph, iri, v.FORMER_IDS)})
-    record.deprecated = v.DEPRECATED_CLASS in said.get(v.TYPE, ()) or any(
+    record.deprecated |= v.DEPRECATED_CLASS in said.get(v.TYPE, ()) or any(
         text.lower() in ("true", "1") for *_, text in texts(graph, iri, [v.DEPRECATED])
     )
     if replacements := [value for predicate in v.REPLACEMENTS for value in said.get(predicate, ())]:
@@ -181,9 +184,10 @@ def _link_skos(draft: Draft, graph: Graph, kinds: dict[str, Kind]) -> None:
 
 
 def _read_header(draft: Draft, graph: Graph) -> None:
-    for subject in graph.of_type(v.ONTOLOGY) + graph.of_type(v.SCHEME):
+    ontologies, schemes = graph.of_type(v.ONTOLOGY), graph.of_type(v.SCHEME)
+    for subject in ontologies + schemes:
         draft.imports += filter(is_named, graph.objects(subject, v.IMPORTS))
         if len(graph.about[subject]) > 1:  # an importing file may give its import a type and nothing else
             draft.names |= {subject, *filter(is_named, graph.objects(subject, v.OWL + "versionIRI"))}
-        titles = best_texts(graph, subject, v.TITLES)
-        draft.title = draft.title or pick_text(titles, "en", "")
+    for subject in ontologies + (schemes if len(schemes) == 1 else []):
+        draft.title = draft.title or pick_text(best_texts(graph, subject, v.TITLES), "en", "")

@@ -1,5 +1,6 @@
 """Builds the graph of an edited ontology from its sources."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
@@ -31,7 +32,7 @@ def edited_graph(
     add_logic(graph, sources.obo)
     present = concepts_in(graph, options)
     iri_of = _namer(document, present, from_obo=bool(sources.obo))
-    iris = {concept_id: iri_of(concept_id) for concept_id in document.concepts}
+    iris = _distinct_iris(document, iri_of)
     wanted = _by_iri(document, iris)
     style, editor = style_of(graph, present), GraphEditor(graph)
     if gone := present.keys() - wanted.keys():
@@ -58,8 +59,7 @@ def skos_graph(document: OntologyDocument, from_obo: bool) -> tuple[Graph, list[
     """A new thesaurus with the document's concepts."""
     graph = Graph()
     _add_header(graph, v.SCHEME, document.title)
-    iri_of = _namer(document, (), from_obo)
-    iris = {concept_id: iri_of(concept_id) for concept_id in document.concepts}
+    iris = _distinct_iris(document, _namer(document, (), from_obo))
     records = _by_iri(document, iris)
     wanted = {iri: replace(record, kind="class") for iri, record in records.items()}
     Patcher(GraphEditor(graph), wanted, _PLAIN_SKOS, ReadOptions()).apply({})
@@ -85,6 +85,13 @@ def _namer(document: OntologyDocument, present: Collection[str], from_obo: bool)
         return stated or (from_obo and obo_iri(concept_id, {})) or plain_iri(concept_id)
 
     return iri_of
+
+
+def _distinct_iris(document: OntologyDocument, iri_of: Callable[[str], str]) -> dict[str, str]:
+    """Concepts that claim one IRI would become one concept, so they are named by their ids instead."""
+    iris = {concept_id: iri_of(concept_id) for concept_id in document.concepts}
+    claims = Counter(iris.values())
+    return {key: iri if claims[iri] == 1 else plain_iri(key) for key, iri in iris.items()}
 
 
 def _by_iri(document: OntologyDocument, iris: Mapping[str, str]) -> dict[str, ConceptRecord]:

@@ -13,7 +13,7 @@ from . import vocabulary as v
 from .graph import Graph, Literal, Term
 
 _TOKEN = re.compile(
-    r"""(?:\s+|\#[^\n]*)*+(?:
+    r"""(?:\s+|\#[^\r\n]*)*+(?:
         (?P<open>[A-Za-z]*)\s*\( | (?P<close>\)) | <(?P<iri>[^<>\n]*)>
       | "(?P<text>(?:[^"\\]++|\\.)*+)"(?:@(?P<language>[\w-]+)|\s*\^\^\s*(?P<datatype><[^<>\n]*>|[^\s()]+))?
       | (?P<word>[^\s()<>"=]+)(?:\s*=)? | (?P<stray>.)

@@ -26,6 +26,8 @@ def parse_xml(name: str, data: bytes) -> Any:
             raise InputError(
                 f"{name}: its XML entities expand to far more text than the file holds."
             ) from None
+        if "Excessive depth" in error.msg:
+            raise InputError(f"{name}, line {error.lineno}: XML is nested past the limit of 2,048.") from None
         raise InputError(f"{name}: the XML cannot be read: {error.msg}.") from None
 
 
@@ -54,10 +56,11 @@ def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
         raise InputError(f"{name}: it quotes the statement {term}; RDF 1.2 triple terms are not supported.")
 
     parser = ox.parse(content, formats.get(syntax, ox.RdfFormat.TURTLE), base_iri=PLAIN_IDS, lenient=True)
-    subject = ""
+    previous, subject = None, ""
     try:
         for quad in parser:
-            subject = str(plain(quad.subject))
+            if (node := quad.subject) != previous:
+                previous, subject = node, str(plain(node))
             graph.add(subject, quad.predicate.value, plain(quad.object))
     except SyntaxError as error:
         raise InputError(_explain(name, syntax, error, subject)) from None

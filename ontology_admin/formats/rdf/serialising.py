@@ -9,6 +9,7 @@ from ..ids import plain_iri
 from ..wording import counted, examples
 from . import vocabulary as v
 from .graph import Graph, Literal, Term
+from .json_ld import compact
 
 _PREFIX = re.compile(r"(?!xml)[A-Za-z](?:[\w.-]*[\w-])?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -39,11 +40,12 @@ def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
         repaired[f"statements with the property {predicate} (left out)"] = None
         return False
 
+    prefixes = _prefixes(graph, syntax)
     triples = (ox.Triple(*map(term_of, statement)) for statement in graph if fits(statement[1]))
-    content = ox.serialize(
-        triples, format=ox.RdfFormat.from_extension(extension), prefixes=_prefixes(graph, syntax)
-    )
+    content = ox.serialize(triples, format=ox.RdfFormat.from_extension(extension), prefixes=prefixes)
     assert content is not None
+    if syntax == "jsonld":
+        content = compact(content, prefixes)
     if syntax == "rdfxml":
         content = content.replace(b"\r", b"&#13;")  # XML parsers turn a bare one into a line feed
     note = (

@@ -160,6 +160,6 @@ def _nested(columns: list[list[str]]) -> bool:
             return False
     for upper, lower in pairwise(columns):
         pairs = {(above, below) for above, below in zip(upper, lower, strict=True) if above and below}
-        if len(pairs) > 1.5 * len({below for _, below in pairs}):
+        if len(pairs) > 1 + 1.5 * len({below for _, below in pairs}):
             return False
     return len(set(columns[0]) - {""}) < len(columns[0])

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from core.tables import Table, fold_header
 
+from ..ids import is_iri
 from ..records import ConceptRecord
 
-_TAGGED = re.compile(r"(.+?)\s*@\s*([A-Za-z]{2,8}(?:-[A-Za-z0-9]{1,8})*)")
+_TAGGED = re.compile(r"([^@]+)@\s*([A-Za-z]{2,8}(?:-[A-Za-z0-9]{1,8})*)")
 _ITEM = re.compile(r"(?:[^|\\]|\\.?)+", re.DOTALL)
 _DETAILS = {
     "definition": "definition",
@@ -64,7 +65,7 @@ def _apply(record: ConceptRecord, detail: str, language: str, cell: str) -> None
             record.synonyms[language] = _joined(record.synonyms.get(language, []), cell)
         case "kind" if cell.lower() == "instance":
             record.kind = "instance"
-        case "iri" if cell != record.id:
+        case "iri" if cell != record.id and is_iri(cell):
             record.iri = cell
         case "deprecated":
             record.deprecated = cell.lower() in ("true", "yes", "y", "1", "x")

@@ -6,20 +6,23 @@ from collections.abc import Iterable, Sequence
 from core.errors import InputError
 
 from ..draft import Draft
+from ..names import fold_name
 from ..wording import counted, examples
 
 Path = tuple[str, ...]
 Entry = tuple[int, str, Path]  # line, id ("" if none is given) and labels from the top down
 
-STEP = re.compile(r"\s+[>›»]\s+")
-_NUMBERED = re.compile(r"(\S*\d\S*|\w+)\s+[-–]\s+(.+)")
-_HEADER = re.compile(r'(?:^|[,;\t|])[ "]*(?:parent\w*|path|(?:level|tier) ?\d)[ "]*(?:$|[,;\t|])', re.I)
+STEP = re.compile(r"\s[>›»]\s")
+_NUMBERED = re.compile(r"((?=\S*\d)\S++|\w++)\s++[-–]\s+(.+)")
+_HEADER = re.compile(
+    r'(?:^|[,;\t|])[ "]*(?:parent(?:[ _]?id)?|path|(?:level|tier) ?\d)[ "]*(?:$|[,;\t|])', re.I
+)
 _LINES_SAMPLED = 200
 
 
 def looks_like_paths(text: str) -> bool:
     lines = [line for _, line in _content_lines(text[:100_000].splitlines())][:_LINES_SAMPLED]
-    if any(map(_HEADER.search, lines[:20])):
+    if any(_HEADER.search(line) and not STEP.search(line) for line in lines[:20]):
         return False
     fitting = sum(1 for line in lines if STEP.search(line) or re.match(r"\d+ - ", line))
     has_columns = len(lines) > 1 and any(all(mark in line for line in lines) for mark in ",;\t")
@@ -45,7 +48,8 @@ def split_path(text: str) -> Path:
 def add_paths(draft: Draft, name: str, entries: Sequence[Entry]) -> list[str]:
     """Adds a concept for each path and each of its beginnings, and returns each entry's id.
 
-    A concept without an id is named by its path. One id on several paths has several parents.
+    A concept without an id is named by its path as first spelt, and letter case does not tell paths apart.
+    One id on several paths has several parents.
     """
     ids: dict[Path, str] = {}
     repeated = []
@@ -58,13 +62,14 @@ def add_paths(draft: Draft, name: str, entries: Sequence[Entry]) -> list[str]:
             f"the first: {examples(repeated)}."
         )
     added = []
+    known = {tuple(map(fold_name, path)): concept_id for path, concept_id in reversed(ids.items())}
     for line, concept_id, path in entries:
         if not path:
             raise InputError(f"{name}, line {line}: the row names no concept at any level.")
-        parent = ""
+        parent, folded = "", tuple(map(fold_name, path))
         for depth, label in enumerate(path, 1):
-            given = concept_id if depth == len(path) else ""
-            record = draft.concept(given or ids.get(path[:depth]) or " > ".join(path[:depth]))
+            given = (concept_id if depth == len(path) else "") or ids.get(path[:depth])
+            record = draft.concept(given or known.setdefault(folded[:depth], " > ".join(path[:depth])))
             record.labels.setdefault("", label)
             if parent:
                 record.parents[parent] = "asserted"
