@@ -41,7 +41,7 @@ def load_demo() -> Ontology | None:
     ontology.contexts.filter(name=DEFAULT_CONTEXT).update(description="All food and drink.")
     ontology.contexts.create(
         name="wine fair",
-        description="At a wine fair only wine counts, and the cheese served with it. Nothing passes between them.",
+        description="Only wine and the cheese served with it count. No interest passes between the two.",
         surface={"wine": 0, "cheese": 1},
     )
     return Ontology.objects.get(slug=SLUG)

@@ -46,7 +46,7 @@ class ContextSettingsSerializer(serializers.Serializer[None]):
         required=False, help_text="Those that you give are changed. null unsets `c` and `max_p`."
     )
     weights = serializers.DictField(
-        required=False, help_text="Weights by action. Those that you give are changed; null resets one."
+        required=False, help_text="Weights by action. An action left out has its default weight, if any."
     )
 
 
@@ -85,7 +85,7 @@ class ContextAPI(OntologyAPIView):
         return Response(describe_context(get_object_or_404(self.ontology.contexts, pk=context_id)))
 
     def patch(self, request: Request, slug: str, context_id: int) -> Response:
-        """Change the fields that you give. A surface replaces the old one."""
+        """Change the fields that you give. A surface or weights replace the old ones."""
         changes = ContextSerializer(data=request.data, partial=True)
         changes.is_valid(raise_exception=True)
         return Response(describe_context(update_context(self.ontology, context_id, changes.validated_data)))

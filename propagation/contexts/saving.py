@@ -15,7 +15,6 @@ from propagation.models import Context
 from propagation.models.contexts import DEFAULT_CONTEXT
 from propagation.profiles.queries import checked_weights
 from propagation.reading.feedback import ACTION_LENGTH
-from propagation.reading.interpretation import fold_action
 from propagation.reading.rows import NOT_TEXT
 
 MOST_CONTEXTS = 200
@@ -25,7 +24,7 @@ MOST_WEIGHTS = 5_000
 def apply_changes(context: Context, changes: Mapping[str, Any]) -> Context:
     """Check the given fields and set them, without saving.
 
-    A surface replaces the old one. Parameters and weights are laid over the old ones.
+    A surface or weights replace the old ones. Parameters are laid over the old ones.
     """
     if "name" in changes:
         context.name = _checked_name(context, changes["name"])
@@ -36,7 +35,7 @@ def apply_changes(context: Context, changes: Mapping[str, Any]) -> Context:
     if "parameters" in changes:
         context.parameters = _changed_parameters(context.parameters, changes["parameters"])
     if "weights" in changes:
-        context.weights = _changed_weights(context.weights, changes["weights"])
+        context.weights = _own_weights(changes["weights"])
     return context
 
 
@@ -83,13 +82,11 @@ def _changed_parameters(old: Mapping[str, Any], changes: Mapping[str, Any]) -> d
     return Parameters.from_mapping(changes, Parameters.from_mapping(old)).as_dict()
 
 
-def _changed_weights(old: Mapping[str, float], changes: Mapping[str, Any]) -> dict[str, float]:
-    """None takes an action's own weight away. Only what differs from the default weights is kept."""
-    if any(len(action) > ACTION_LENGTH or NOT_TEXT.search(action) for action in changes):
-        raise InputError(f"An action's name is plain text of at most {ACTION_LENGTH} characters.")
-    unset = {fold_action(action) for action, weight in changes.items() if weight is None}
-    weights = {action: weight for action, weight in old.items() if action not in unset}
-    weights |= checked_weights({action: weight for action, weight in changes.items() if weight is not None})
+def _own_weights(weights: Mapping[str, Any]) -> dict[str, float]:
+    """Only what differs from the default weights is kept."""
     if len(weights) > MOST_WEIGHTS:
         raise InputError(f"A context has at most {MOST_WEIGHTS:,} action weights.")
-    return {action: weight for action, weight in weights.items() if weight != DEFAULT_WEIGHTS.get(action)}
+    if any(len(action) > ACTION_LENGTH or NOT_TEXT.search(action) for action in weights):
+        raise InputError(f"An action's name is plain text of at most {ACTION_LENGTH} characters.")
+    checked = checked_weights(weights)
+    return {action: weight for action, weight in checked.items() if weight != DEFAULT_WEIGHTS.get(action)}
