@@ -16,7 +16,7 @@ def spread_out(size: int, wanted: int) -> Ints:
 
 
 def similar_adjacent(rows: Floats) -> Ints:
-    """Ward clusters, chained so that neighbours are near, each sorted from its predecessor to its successor."""
+    """Ward clusters, chained so that neighbours are near. Within each, rows run towards the next."""
     from scipy.cluster import hierarchy, vq  # slow to import, and most processes never order anyone
 
     if len(rows) < 3 or not rows.size:
