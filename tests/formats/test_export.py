@@ -50,6 +50,11 @@ def test_prefixes_are_kept():
     assert '"xl:literalForm"' in exported(read(SKOS), SKOS, "jsonld")[0]
 
 
+def test_a_prefix_named_like_a_scheme_does_not_break_json_ld():
+    source = SKOS + "@prefix urn: <urn:isbn:> ."
+    assert isomorphic(graph_of(exported(read(source), source, "jsonld")[0], "json-ld"), graph_of(source))
+
+
 def test_exactly_the_edits_are_applied():
     document = read(OWL)
     document.concepts[EX + "Black"].labels["en"] = "Red tea"

@@ -41,7 +41,7 @@ def texts(graph: Graph, subject: str, predicates: Sequence[str]) -> Iterator[tup
             if isinstance(value, str):  # a SKOS-XL label, or a note with its text in rdf:value
                 literal = graph.value(value, v.LITERAL_FORM) or graph.value(value, v.RDF + "value")
             if isinstance(literal, Literal) and (text := literal.text.replace("\0", "").strip()):
-                yield predicate, value, literal.language.lower(), text
+                yield predicate, value, literal.language.replace("\0", "").lower(), text
 
 
 def best_texts(graph: Graph, subject: str, predicates: Sequence[str]) -> dict[str, str]:

@@ -11,7 +11,12 @@ from . import vocabulary as v
 
 def compact(expanded: bytes, prefixes: Mapping[str, str]) -> bytes:
     # Under a prefix such as "urn", the IRI urn:x would be read as an abbreviation.
-    context = {name: iri for name, iri in sorted(prefixes.items()) if f'"{name}:'.encode() not in expanded}
+    schemes = {iri.partition(":")[0] for iri in prefixes.values()}
+    context = {
+        name: iri
+        for name, iri in sorted(prefixes.items())
+        if name not in schemes and f'"{name}:'.encode() not in expanded
+    }
     longest_first = sorted(context.items(), key=lambda prefix: -len(prefix[1]))
 
     @cache

@@ -74,7 +74,7 @@ def _number(digits: str) -> Literal:
 def parse_functional(name: str, text: str, graph: Graph) -> Construct:
     """The Ontology construct of a file in functional syntax."""
     names, stack = _Names(name, graph), [Construct("", 1)]
-    line, position = 1, 0
+    text, line, position = text.replace("\0", ""), 1, 0
     for token in _TOKEN.finditer(text + "\n)"):  # the added bracket closes the file itself
         line += text.count("\n", position, token.end())
         position = token.end()

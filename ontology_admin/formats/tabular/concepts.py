@@ -27,6 +27,7 @@ _SHAPES = "A hierarchy has the columns id, parent and label, or a column per lev
 
 def open_table(name: str, data: bytes) -> Table:
     table = read_table(name, data, _KNOWN)
+    table.header = [header.replace("\0", "") for header in table.header]
     for place, cells in enumerate(table.columns):
         if "\0" in "".join(cells):
             table.columns[place] = [cell.replace("\0", "").strip() for cell in cells]
