@@ -10,6 +10,7 @@ from core.errors import InputError
 FILE_COMMANDS = {
     "describe": "ontology_admin.describe",
     "propagate": "propagation.propagate_command",
+    "evaluate": "studies.evaluate_command",
 }
 
 

@@ -23,6 +23,7 @@ USE_I18N = False
 
 INSTALLED_APPS = [
     "obum_site",
+    "studies",
     "propagation",
     "ontology_admin",
     "core",

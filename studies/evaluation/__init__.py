@@ -1,0 +1,1 @@
+"""Testing models against held-out feedback, on arrays and without Django."""
