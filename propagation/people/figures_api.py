@@ -68,7 +68,9 @@ class HeatmapAPI(OntologyAPIView):
                 "concept_count": serializers.IntegerField(),
                 "concepts_per_page": serializers.IntegerField(),
                 "cohort_size": serializers.IntegerField(),
-                "with_feedback": serializers.IntegerField(help_text="Members with feedback in the context."),
+                "with_feedback": serializers.IntegerField(
+                    help_text="Members not left out for lack of feedback."
+                ),
                 "ordered": serializers.IntegerField(help_text="Below `with_feedback`, they are a sample."),
                 "ordering": serializers.CharField(help_text="Send it back to save rows as a cohort."),
                 "colour_limit": serializers.FloatField(),

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.memo import Memo
-from propagation.engine import Evidence
+from propagation.engine import TOP, Evidence
 from propagation.engine.arrays import Floats, Ints, ints
 from propagation.people import branches, measures
 from propagation.people.branches import Focus
@@ -20,7 +20,7 @@ from propagation.profiles.setup import Setup
 
 FEWEST_COLUMNS = 8  # with fewer children, the level below them is shown
 MOST_COLUMNS = 40
-DEVIATIONS_SHOWN = 2.0
+RELATIVE_LIMIT = 2.0
 NAMED_PER_BAND = 8
 
 
@@ -81,16 +81,17 @@ def _compute(setup: Setup, cohort: Members, focus: Focus, measure: str, offset: 
     concepts = candidates[offset : offset + MOST_COLUMNS]
     if offset and not len(concepts):
         raise InputError(f"offset must be below {len(candidates):,}, the number of columns.")
-    has_feedback = np.diff(evidence.start) > 0
+    # Without feedback in a branch, a person has no taste within it to compare.
+    counted = setup.scope.branch(focus.concept if measure == "relative" else TOP)
+    has_feedback = measures.has_feedback_in(evidence, counted)
     members = cohort.people[has_feedback[cohort.people]]
     if not len(members) or not len(concepts):
         return Heatmap(ints([]), concepts, np.empty((0, len(concepts))), 1.0, len(candidates), 0)
 
-    people, interests = _sampled(setup, evidence, members, concepts)
+    people, interests = _sampled(setup, evidence, members, focus.concept, concepts)
     if measure == "relative":
-        _, everyone = _sampled(setup, evidence, np.flatnonzero(has_feedback), concepts)
-        touched = setup.scope.branch_mean(sources, concepts) > 0
-        values, limit = measures.standardised(interests.shares, everyone.shares, touched), DEVIATIONS_SHOWN
+        _, everyone = _sampled(setup, evidence, np.flatnonzero(has_feedback), focus.concept, concepts)
+        values, limit = measures.compared(interests, everyone), RELATIVE_LIMIT
     else:
         values = interests.branch if measure == "branch" else interests.own
         limit = measures.robust_limit(values)
@@ -99,11 +100,13 @@ def _compute(setup: Setup, cohort: Members, focus: Focus, measure: str, offset: 
 
 
 def _sampled(
-    setup: Setup, evidence: Evidence, members: Ints, concepts: Ints
+    setup: Setup, evidence: Evidence, members: Ints, parent: int, concepts: Ints
 ) -> tuple[Ints, measures.Interests]:
     people = members[spread_out(len(members), measures.affordable_people(evidence))]
-    key = setup.key, people.tobytes(), concepts.tobytes()
-    return people, _interests.get(key, lambda: measures.interests_of(setup, evidence, people, concepts))
+    key = setup.key, people.tobytes(), parent, concepts.tobytes()
+    return people, _interests.get(
+        key, lambda: measures.interests_of(setup, evidence, people, parent, concepts)
+    )
 
 
 def _columns(setup: Setup, focus: Focus, sources: Floats) -> Ints:

@@ -12,8 +12,8 @@ from propagation.profiles.setup import Setup
 MEASURES = {
     "relative": (
         "Compared with everyone",
-        "Colour is a person's mean interest over each branch, divided by their overall interest so that "
-        "busy and quiet people compare, in standard deviations from everyone's mean for that branch.",
+        "Orange marks a branch that takes more of a person's interest here than of everyone's, and blue one "
+        "that takes less; 1 is the usual difference among people with feedback in that branch.",
     ),
     "branch": (
         "Branch mean",
@@ -34,11 +34,12 @@ FEWEST_SAMPLED = 200
 
 
 class Interests(NamedTuple):
-    """People × concepts, and each person's mean absolute interest over the whole context."""
+    """People × concepts, and each person's mean absolute interest over the parent's branch."""
 
     own: Floats
     branch: Floats
     overall: Floats
+    touched: Mask  # whether the person has feedback in the branch
 
     @property
     def shares(self) -> Floats:
@@ -50,32 +51,47 @@ def affordable_people(evidence: Evidence) -> int:
     return max(FEWEST_SAMPLED, int(WORK_LIMIT / min(_costs(evidence))))
 
 
-def interests_of(setup: Setup, evidence: Evidence, people: Ints, concepts: Ints) -> Interests:
+def has_feedback_in(evidence: Evidence, concepts: Ints) -> Mask:
+    """For each person, whether any of their feedback lies on these concepts."""
+    inside = np.zeros(len(evidence.scope.node), bool)
+    inside[concepts] = True
+    return np.diff(np.append(0, np.cumsum(inside[evidence.concept]))[evidence.start]) > 0
+
+
+def interests_of(setup: Setup, evidence: Evidence, people: Ints, parent: int, concepts: Ints) -> Interests:
+    """`concepts` lie in the branch of `parent`."""
     from scipy.sparse import csr_array
 
     scope = setup.scope
-    relevant, place = np.flatnonzero(scope.relevant), np.cumsum(scope.relevant) - 1
-    branches = [place[scope.branch(concept)] for concept in concepts]
+    within, branches = scope.branch(parent), [scope.branch(concept) for concept in concepts]
     sizes = np.array([len(branch) for branch in branches])
     entries = np.repeat(1 / sizes, sizes), np.concatenate(branches), np.append(0, np.cumsum(sizes))
-    averaging = csr_array(entries, shape=(len(concepts), len(relevant)))
+    averaging = csr_array(entries, shape=(len(concepts), len(scope.node)))
+    places, averaging_within = np.searchsorted(within, concepts), averaging[:, within]
     parts = [
-        (block[:, place[concepts]], (averaging @ block.T).T, np.abs(block).mean(axis=1))
-        for block in _profile_blocks(setup, evidence, people, relevant)
+        (block[:, places], (averaging_within @ block.T).T, np.abs(block).mean(axis=1))
+        for block in _profile_blocks(setup, evidence, people, within)
     ]
-    return Interests(*map(np.concatenate, zip(*parts, strict=True)))
+    own, branch, overall = map(np.concatenate, zip(*parts, strict=True))
+    marks = np.ones(len(evidence.concept)), evidence.concept, evidence.start
+    feedback = csr_array(marks, shape=(evidence.people, len(scope.node)))[people]
+    return Interests(own, branch, overall, (feedback @ averaging.T).toarray() > 0)
 
 
-def standardised(shares: Floats, everyone: Floats, has_feedback: Mask) -> Floats:
-    """Standard deviations from everyone's mean.
+def compared(people: Interests, everyone: Interests) -> Floats:
+    """Each share less everyone's mean, in units of the branch's usual difference from that mean.
 
-    A branch without feedback holds only faint echoes of the others. Its own deviation would blow those up
-    to full colour, so it takes the largest one.
+    That is the root mean square over the people with feedback in the branch, and at least the one over all.
+    A plain standard deviation would blow up the faint echoes in a rarely touched branch to full colour.
+    For the same reason, a branch that nobody has touched takes the largest unit.
     """
-    deviation = everyone.std(axis=0)
-    deviation = np.where(has_feedback, deviation, deviation.max())
-    varies = deviation > 1e-9 * np.abs(everyone).max()
-    return (shares - everyone.mean(axis=0)) / np.where(varies, deviation, np.inf)
+    shares = everyone.shares
+    squares, touching = (shares - shares.mean(axis=0)) ** 2, everyone.touched.sum(axis=0)
+    among_touching = (squares * everyone.touched).sum(axis=0) / np.maximum(touching, 1)
+    unit = np.sqrt(np.maximum(among_touching, squares.mean(axis=0)))
+    unit[touching == 0] = unit.max()
+    varies = unit > 1e-9 * np.abs(shares).max()
+    return (people.shares - shares.mean(axis=0)) / np.where(varies, unit, np.inf)
 
 
 def robust_limit(values: Floats) -> float:

@@ -96,6 +96,8 @@ def test_drilling_down_leaves_a_trail(drinkers, ask):
     heatmap = ask("heatmap", concept="Barbera")
     assert [step["concept"] for step in heatmap["trail"]] == ["drink", "wine", "red", "barbera"]
     assert columns(heatmap) == ["alba", "asti"]
+    assert set(names(heatmap)) == {f"p{n}" for n in range(0, 12, 2)}
+    assert len(ask("heatmap", concept="Barbera", measure="branch")["rows"]) == 12
 
 
 def test_a_very_wide_branch_is_paged_with_feedback_first(make_ontology, load, researcher, ask):
@@ -124,3 +126,13 @@ def test_a_very_wide_branch_is_paged_with_feedback_first(make_ontology, load, re
 def test_a_bad_query_gets_a_message(drinkers, researcher, query):
     response = researcher.get(f"/api/v1/ontologies/wine/heatmap/?{query}")
     assert (response.status_code, bool(response.json()["detail"])) == (400, True)
+
+
+def test_faint_echoes_stay_pale_in_rarely_touched_and_untouched_branches():
+    branch = np.random.default_rng(0).normal(0.1, 0.01, (500, 2))
+    touched = np.zeros((500, 2), bool)
+    branch[0, 0], touched[0, 0] = 0.6, True
+    everyone = measures.Interests(branch, branch, np.ones(500), touched)
+    values = measures.compared(everyone, everyone)
+    assert values[0, 0] == pytest.approx(1)
+    assert np.abs(values[1:]).max() < 0.1

@@ -99,7 +99,7 @@ async function show(answer, asked) {
   if (answer.rows.length) return paint();
   showSelection();
   if (!answer.concepts.length) return "This context has no concepts below its top. Choose another context.";
-  return "Nobody here has feedback in this context up to this date. Try another cohort, context or date.";
+  return "Nobody in this cohort has feedback here up to this date. Try another branch, cohort, context or date.";
 }
 
 async function saveSelection({ cohort: field }) {

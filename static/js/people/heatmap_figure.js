@@ -3,8 +3,8 @@
 import { clipped, divergingScale, plain, sequentialScale, token } from "../charts.js";
 import { count, plural, short } from "../dom.js";
 
-export const MARGIN = { l: 58, r: 70, t: 112, b: 6 };
-const LABEL_LENGTH = 24;
+export const MARGIN = { l: 58, r: 84, t: 112, b: 6 };
+const LABEL_LENGTHS = { usual: 24, capitals: 18 };
 const NAMED_ROWS = 40;
 
 export const lastOf = (row) => row.first + row.size - 1;
@@ -27,7 +27,7 @@ function columnLabel(concept, x) {
     xshift: -8,
     textangle: -45,
     showarrow: false,
-    text: plain(clipped(concept.label, LABEL_LENGTH)),
+    text: plain(clipped(concept.label, LABEL_LENGTHS[/\p{Ll}/u.test(concept.label) ? "usual" : "capitals"])),
     hovertext: `<b>${plain(clipped(concept.label, 80))}</b>${concept.parent && ` in ${plain(clipped(concept.parent, 60))}`}<br>${hint}`,
     hoverlabel: { bgcolor: token("surface"), bordercolor: token("line-strong"), font: { color: token("text") } },
     font: { size: 11, color: token(opens ? "accent" : "text") },
@@ -46,7 +46,7 @@ export function heatmapFigure({ rows, concepts, values, band, colour_limit: limi
   const [top, bottom] = [rows[0].first - 0.5, lastOf(rows.at(-1)) + 0.5];
   const diverges = relative || values.some((row) => row.some((value) => value < 0));
   const labels = concepts.map((concept) => plain(clipped(concept.label, 80)));
-  const reading = (value) => (relative ? `${signed(value)} standard deviations` : short(value));
+  const reading = (value) => (relative ? `${signed(value)} against everyone` : short(value));
   const cells = {
     type: "heatmap",
     z: values,
@@ -62,7 +62,7 @@ export function heatmapFigure({ rows, concepts, values, band, colour_limit: limi
       thickness: 10,
       len: 0.5,
       outlinewidth: 0,
-      title: { text: relative ? "Standard deviations from everyone" : "Interest", side: "right" },
+      title: { text: relative ? "Difference from everyone" : "Interest", side: "right" },
     },
   };
   // Plotly lets a range be dragged only where some trace has points.

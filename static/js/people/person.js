@@ -58,7 +58,7 @@ async function showTimeline({ times, concepts }, asked) {
 
 function deed({ action, value, rating, low, high, quality }) {
   const parts = [
-    value === null ? action : `${action || "feedback"} × ${short(value)}`,
+    value === null || value === 1 ? action : `${action || "feedback"} × ${short(value)}`,
     rating !== null && `rated ${rating} (${low} to ${high})`,
     quality !== null && `quality ${quality}`,
   ];
