@@ -2,7 +2,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from core import views
-from core.jobs.views import JobAPI, job_bar, job_list
+from core.jobs.views import JobAPI, JobsAPI, job_bar, job_list
 
 pages = [
     path("healthz", views.health, name="health"),
@@ -14,4 +14,7 @@ pages = [
     path("jobs/", job_list, name="jobs"),
     path("jobs/<int:job_id>/", job_bar, name="job_bar"),
 ]
-api = [path("jobs/<int:job_id>/", JobAPI.as_view(), name="job")]
+api = [
+    path("jobs/", JobsAPI.as_view(), name="jobs"),
+    path("jobs/<int:job_id>/", JobAPI.as_view(), name="job"),
+]

@@ -38,8 +38,13 @@ def _run_file_command(name: str) -> None:
 
 def _run_django_command(name: str) -> None:
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError, ProgrammingError
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "obum_site.settings"
-    execute_from_command_line(["obum", *sys.argv[1:]])
+    try:
+        execute_from_command_line(["obum", *sys.argv[1:]])
+    except (OperationalError, ProgrammingError) as error:
+        advice = "If this installation is new or was upgraded, run `serve` or `migrate` first."
+        raise InputError(f"The database cannot be used ({str(error).strip()}). {advice}") from error
     if name in ("help", "--help", "-h") and len(sys.argv) <= 2:
         print("\n[on plain files]", *FILE_COMMANDS, sep="\n    ")

@@ -15,17 +15,26 @@ class Section(NamedTuple):
     icon: str
     view: str
     needs: Ability
+    purpose: str = ""
 
 
 SECTIONS = [
     Section("Overview", "home", "overview", Ability.ENTER),
-    Section("Explore", "explore", "explore:explore", Ability.VIEW),
-    Section("People", "people", "people:people", Ability.SEE_PEOPLE),
-    Section("Contexts", "sliders", "contexts:contexts", Ability.VIEW),
-    Section("Ontology", "tree", "editor:editor", Ability.VIEW),
-    Section("Lab", "flask", "lab:lab", Ability.SEE_PEOPLE),
-    Section("Data", "table", "imports:data", Ability.IMPORT),
-]
+    Section("Explore", "explore", "explore:explore", Ability.VIEW,
+            "See a person's or a cohort's interest on the hierarchy, ask why, and try other settings."),
+    Section("People", "people", "people:people", Ability.SEE_PEOPLE,
+            "Compare everyone in one heatmap, form cohorts, and follow a person over time."),
+    Section("Contexts", "sliders", "contexts:contexts", Ability.VIEW,
+            "Choose which part of the hierarchy counts, and how much each action weighs."),
+    Section("Ontology", "tree", "editor:editor", Ability.VIEW,
+            "Edit concepts and see who is affected. Check quality, reason, undo and export."),
+    Section("Lab", "flask", "lab:lab", Ability.SEE_PEOPLE,
+            "Measure which model and parameters predict these people, and collect ratings."),
+    Section("Data", "table", "imports:data", Ability.IMPORT,
+            "Bring in feedback, items and people, or undo an import."),
+]  # fmt: skip
+# Pages that belong to another section than their namespace says, by view name or by namespace.
+BELONGS_TO = {"people:distances": "explore", "curation": "editor", "impact": "editor"}
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
@@ -39,6 +48,8 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 
 def _sections(request: Any) -> list[dict[str, Any]]:
+    match = request.resolver_match
+    current = BELONGS_TO.get(match.view_name) or BELONGS_TO.get(match.namespace, match.namespace)
     sections = []
     for section in SECTIONS:
         if section.needs in request.abilities:
@@ -46,6 +57,6 @@ def _sections(request: Any) -> list[dict[str, Any]]:
                 url = reverse(section.view, args=[request.ontology.slug])
             except NoReverseMatch:
                 continue
-            is_current = section.view.rpartition(":")[0] == request.resolver_match.namespace
+            is_current = section.view.rpartition(":")[0] == current
             sections.append({**section._asdict(), "url": url, "is_current": is_current})
     return sections

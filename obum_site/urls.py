@@ -9,11 +9,12 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 import core.urls
 import ontology_admin.urls
-from obum_site import views
+from obum_site import settings_page, views
 
 # The name of each feature is the namespace of its pages.
 FEATURES = {
     "editor": "ontology_admin.editor.urls",
+    "curation": "ontology_admin.curation.urls",
     "contexts": "propagation.contexts.urls",
     "explore": "propagation.explore.urls",
     "impact": "propagation.impact.urls",
@@ -41,6 +42,11 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("new/", views.new_ontology, name="new_ontology"),
     path("o/<slug:slug>/", views.overview, name="overview"),
+    path("o/<slug:slug>/settings/", settings_page.settings, name="settings"),
+    path(
+        "o/<slug:slug>/settings/roles/<int:grant_id>/revoke/", settings_page.revoke_role, name="revoke_role"
+    ),
+    path("o/<slug:slug>/settings/delete/", settings_page.delete, name="delete_ontology"),
     *[path("o/<slug:slug>/", include((feature.pages, name))) for name, feature in _features.items()],
     *core.urls.pages,
     path("admin/", admin.site.urls),

@@ -1,7 +1,5 @@
 """API calls on ontologies as wholes, and concept search."""
 
-from typing import Any
-
 from django.core.exceptions import PermissionDenied
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -14,7 +12,7 @@ from core.access import Ability, may_create_ontologies
 from core.api import validated
 from core.jobs.views import JobStartedSerializer
 from ontology_admin.access import OntologyAPIView, ontologies_of
-from ontology_admin.creating import create_ontology, delete_ontology
+from ontology_admin.creating import change_details, create_ontology, delete_ontology
 from ontology_admin.formats import ReadOptions
 from ontology_admin.models import Ontology
 from ontology_admin.search import search
@@ -26,12 +24,6 @@ class OntologySerializer(serializers.ModelSerializer[Ontology]):
         model = Ontology
         read_only_fields = ["slug", "revision", "language", "report", "created"]
         fields = [*read_only_fields, "name", "description", "namespace", "rating_low", "rating_high"]
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        low, high = (attrs.get(end, getattr(self.instance, end)) for end in ("rating_low", "rating_high"))
-        if not -1e9 <= low < high <= 1e9:
-            raise serializers.ValidationError("The lowest rating must be a number below the highest.")
-        return attrs
 
 
 class NewOntologySerializer(serializers.Serializer[None]):
@@ -74,11 +66,9 @@ class OntologyAPI(OntologyAPIView):
 
     def patch(self, request: Request, slug: str) -> Response:
         """Change the name, description, namespace or rating scale."""
-        settings = OntologySerializer(self.ontology, request.data, partial=True)
-        settings.is_valid(raise_exception=True)
-        # Only these columns, so that a revision committed meanwhile is not overwritten.
-        Ontology.objects.filter(pk=self.ontology.pk).update(**settings.validated_data)
-        self.ontology.refresh_from_db()
+        details = OntologySerializer(data=request.data, partial=True)
+        details.is_valid(raise_exception=True)
+        change_details(self.ontology, **details.validated_data)
         return self.get(request, slug)
 
     @extend_schema(responses={204: None})

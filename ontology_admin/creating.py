@@ -66,6 +66,15 @@ def create_ontology(
         raise
 
 
+def change_details(ontology: Ontology, **details: Any) -> None:
+    """Writes only these columns, so that a revision committed meanwhile is not overwritten."""
+    low, high = (details.get(end, getattr(ontology, end)) for end in ("rating_low", "rating_high"))
+    if not -1e9 <= low < high <= 1e9:
+        raise InputError("The lowest rating must be a number below the highest.")
+    Ontology.objects.filter(pk=ontology.pk).update(**details)
+    ontology.refresh_from_db()
+
+
 def delete_ontology(ontology: Ontology) -> None:
     """Delete it with all its people, events and files."""
     ontology.delete()

@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.running_site import Site, chromium
+from tests.services import Redis, postgres, postgres_programs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -126,3 +128,19 @@ def page(browser, site):
         site.sign_in(page)
         yield page
     assert not faults
+
+
+@pytest.fixture
+def services():
+    """The environment of a site that runs on fresh PostgreSQL and Redis servers."""
+    if not postgres_programs() or not shutil.which("redis-server"):
+        missing("PostgreSQL or redis-server is not installed")
+    with postgres() as database_url, Redis() as redis:
+        yield {"DATABASE_URL": database_url, "REDIS_URL": redis.url}
+
+
+def pytest_collection_modifyitems(items):
+    """`-m database` chooses the tests that are worth running again on PostgreSQL."""
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")

@@ -93,6 +93,14 @@ class Site:
         assert job["state"] == "done", job["error"]
         return job["result"]
 
+    def settle(self, quiet=8):
+        """Waits until no job, automatic ones included, has been at work for some seconds."""
+        idle_since = time.monotonic()
+        while time.monotonic() - idle_since < quiet:
+            if not all(job["finished"] for job in self.call("GET", "jobs/")):
+                idle_since = time.monotonic()
+            time.sleep(0.5)
+
     def add_ontology(self, name, content, slug=None):
         slug = slug or f"test-{uuid.uuid4().hex[:8]}"
         self.finish(self.call("POST", "ontologies/", fields={"slug": slug}, files=[(name, content)]))

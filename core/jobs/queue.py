@@ -34,7 +34,7 @@ def create_job(
     user: "Account | None" = None,
     ontology_id: int | None = None,
 ) -> Job:
-    """A job that no worker is told of, for `run_here`."""
+    """A job that no worker is told of, for `run_here` or a later `send_job`."""
     return Job.objects.create(
         kind=kind.name,
         title=title,
@@ -55,8 +55,12 @@ def start_job(
 ) -> Job:
     """Queue a job. Workers hear of it when the current transaction commits."""
     job = create_job(kind, title, arguments, user=user, ontology_id=ontology_id)
-    transaction.on_commit(lambda: _send(job.pk))
+    send_job(job)
     return job
+
+
+def send_job(job: Job) -> None:
+    transaction.on_commit(lambda: _send(job.pk))
 
 
 def unfinished_job(kind: JobKind, **arguments: Any) -> Job | None:

@@ -60,6 +60,15 @@ class JobStartedSerializer(serializers.Serializer[None]):
     job = serializers.IntegerField(help_text="Follow it at jobs/ID/.")
 
 
+class JobsAPI(APIView):
+    @extend_schema(tags=["jobs"], operation_id="jobs_list", responses=JobSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The latest jobs that you may see, newest first."""
+        return Response(
+            JobSerializer(visible_jobs(request.user).order_by("-pk")[:JOBS_LISTED], many=True).data
+        )
+
+
 @extend_schema(tags=["jobs"], responses=JobSerializer)
 class JobAPI(APIView):
     def get(self, request: Request, job_id: int) -> Response:

@@ -120,7 +120,7 @@ class Group:
         who = self.subject.pk if isinstance(self.subject, Person) else self.subject and self.people.tobytes()
         return who, tuple(self.pretended)
 
-    @property
+    @cached_property
     def history(self) -> History:
         if self.subject is None:
             history = History(EventLog.from_rows([], people=1), None)

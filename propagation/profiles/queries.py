@@ -42,6 +42,20 @@ PARAMETER_HELP = {
     "inference": "The share of interest that a parent takes from its child.",
 }
 
+# What pages call the choices, where the name alone says too little.
+CHOICE_TITLES = {
+    "model": {"anisotropic": "Anisotropic", "decay": "Time decay", "calibrated": "Calibrated on the crowd"},
+    "direction": {
+        "all": "All directions",
+        "vertical": "Ancestors and descendants",
+        "up": "Ancestors only",
+        "down": "Descendants only",
+        "none": "No propagation",
+    },
+    "combine": {"mean": "Mean of all sources", "reach": "Mean of those in reach", "sum": "Sum"},
+    "ratings": {"centred": "Against the usual rating", "positive": "All count as positive"},
+}
+
 SETUP_PARAMETERS = [
     OpenApiParameter("context", description="A context's name. The default is `default`."),
     OpenApiParameter("at", description="Leave out later events. The default is the newest event's time."),
@@ -56,6 +70,14 @@ SUBJECT_PARAMETERS = [
     OpenApiParameter("cohort", description="`everyone`, ATTRIBUTE=VALUE or a saved selection: their mean."),
     OpenApiParameter("try", many=True, description="ACTION=CONCEPT: pretend this action. Nothing is stored."),
 ]
+
+
+def parameter_choices() -> dict[str, list[tuple[str, str]]]:
+    """Each choice's values with their titles."""
+    return {
+        name: [(value, CHOICE_TITLES.get(name, {}).get(value, value.capitalize())) for value in values]
+        for name, values in CHOICES.items()
+    }
 
 
 def saved_setup(ontology: Ontology, query: Mapping[str, Any]) -> Setup:
@@ -120,7 +142,7 @@ def pretended_in(setup: Setup, query: "QueryDict") -> list[Pretended]:
     for action, _, concept in (text.partition("=") for text in query.getlist("try")):
         if fold_action(action) not in setup.weights:
             raise InputError(f"“{action}” is no action with a weight. Try feedback out as ACTION=CONCEPT.")
-        pretended.append(Pretended(setup.snapshot.names.resolve(concept), fold_action(action)))
+        pretended.append(Pretended(setup.concept_named(concept), fold_action(action)))
     return pretended
 
 

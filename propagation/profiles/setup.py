@@ -85,6 +85,12 @@ class Setup:
     def model(self) -> Model:
         return make_model(self.scope, self.parameters)
 
+    def concept_named(self, name: str) -> int:
+        """The concept's key or, if it was merged or replaced, that of its successor."""
+        key = self.snapshot.names.resolve(name)
+        successor = int(self.scope.hierarchy.target[key])
+        return key if successor < 0 else successor
+
     @cached_property
     def evidence_key(self) -> Hashable:
         """Every input of anyone's evidence. Moving k, c, maxP or sigma leaves it alone."""

@@ -45,6 +45,6 @@ export const plural = (number, one, many = `${one}s`) => `${count(number)} ${num
 
 /** Three significant digits, with a true minus sign. */
 export function short(number) {
-  const tiny = number !== 0 && Math.abs(number) < 1e-5;
-  return (tiny ? number.toExponential(1) : String(Number(number.toPrecision(3)))).replace(/^-/, "−");
+  const tiny = number !== 0 && Math.abs(number) < 1e-4;
+  return (tiny ? number.toExponential(1) : Math.abs(number) < 1 && number ? number.toPrecision(3) : String(Number(number.toPrecision(3)))).replace(/^-/, "−");
 }

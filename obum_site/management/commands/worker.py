@@ -1,6 +1,8 @@
 import os
+import warnings
 from typing import Any
 
+from celery.exceptions import SecurityWarning
 from django.core.management import BaseCommand
 from kombu.transport.sqlalchemy import Transport as SQLiteTransport
 
@@ -14,5 +16,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         SQLiteTransport.polling_interval = 0.05
         os.environ["CELERY_SKIP_CHECKS"] = "1"
+        warnings.simplefilter("ignore", SecurityWarning)  # about running as root, which containers do
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *alone])

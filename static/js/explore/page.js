@@ -1,0 +1,77 @@
+// Explore: every change of state asks the server for a picture, and paints it.
+
+import { get, oneAtATime, ontologyApi } from "../api.js";
+import { downloadImage } from "../charts.js";
+import { el, fill } from "../dom.js";
+import { chart, focusOf, paintChart, paintFrame, rowsThatFit } from "./chart.js";
+import { paintCurve } from "./curve.js";
+import { paintList } from "./list.js";
+import { paintSaving } from "./saving.js";
+import { paintControls } from "./sliders.js";
+import { onUpdate, state, update } from "./state.js";
+import { paintSubject } from "./subject.js";
+import { paintTried, paintWhy } from "./why.js";
+
+const page = document.querySelector(".explore");
+const hint = document.getElementById("hint");
+let curveTimer;
+
+const refresh = oneAtATime(async () => {
+  const query = new URLSearchParams(state);
+  const rows = rowsThatFit();
+  page.classList.add("stale");
+  const answer = await get(`${ontologyApi}explore/?${query}&rows=${rows}`);
+  const isCurrent = `${query}` === `${state}`;
+  showHint(hintFor(answer, query));
+  paintTried(answer);
+  await paintChart(answer, query);
+  paintFrame(answer, query);
+  paintList(answer, query);
+  paintWhy(answer);
+  paintSaving(answer);
+  if (isCurrent) paintControls(answer);
+  if (isCurrent && !state.has("focus")) update({ focus: focusOf(answer.trail) }, { quietly: true });
+  if (isCurrent) paintSubject();
+  page.classList.remove("stale");
+  page.dataset.painted = query;
+  document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
+  // The curve waits until the browser has shown the chart.
+  cancelAnimationFrame(curveTimer);
+  curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));
+}, showProblem);
+
+function hintFor({ sources, unweighted, is_saved: isSaved, cells }, query) {
+  const waiting = Object.keys(unweighted);
+  if (cells.length === 1 && !cells[0].concept) return ["This ontology has no concepts yet. Add some under Ontology."];
+  if (waiting.length) {
+    const open = () => (document.getElementById("weights-section").open = true) && document.getElementById("weight-0").focus();
+    return [`No effect yet, for lack of a weight: ${waiting.slice(0, 5).join(", ")}.`, el("button", { class: "link number", onclick: open }, "Give a weight")];
+  }
+  if (!sources && query.get("person") === "") return ["Nobody is chosen. Find or click a concept, then press Like to watch interest spread."];
+  if (!sources) return ["No feedback counts in this context as of this date. Choose another, or try some out."];
+  if (isSaved && query.get("compare") === "saved") return ["Nothing differs from the saved context yet. Move a slider."];
+  return null;
+}
+
+function showHint(parts, kind = "") {
+  hint.hidden = !parts;
+  hint.classList.toggle("error", kind === "error");
+  if (parts) fill(hint, el("span", {}, parts[0]), parts[1]);
+}
+
+function showProblem(error) {
+  showHint([error.message, el("a", { href: location.pathname, class: "number" }, "Start over")], "error");
+  if (!error.body) reportError(error);
+}
+
+onUpdate(refresh);
+onUpdate(paintSubject);
+paintSubject();
+new ResizeObserver(() => refresh()).observe(chart);
+document.addEventListener("theme-changed", () => refresh());
+
+page.addEventListener("click", ({ target }) => {
+  const { image, csv } = target.closest("[data-image], [data-csv]")?.dataset ?? {};
+  if (image) downloadImage(document.getElementById(image), image === "chart" ? "interest" : "attenuation");
+  if (csv) location.assign(`${ontologyApi}explore/?${state}&as=${csv}`);
+});
