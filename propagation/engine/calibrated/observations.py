@@ -1,0 +1,174 @@
+"""Evidence that keeps ratings and actions apart, and holds nothing about the crowd."""
+
+import dataclasses
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..arrays import Floats, Ints, Mask, entries, floats, group_by, ints, owners
+from ..events import NO_TAGS, Declarations, EventLog, Tags
+from ..evidence import (
+    Declared,
+    Evidence,
+    _action_feedback,
+    _latest_ratings,
+    _sum_by_person,
+    gather,
+)
+from ..parameters import DEFAULT_WEIGHTS, Parameters
+from ..scope import Scope
+
+NOTHING = 1e-9  # smaller feedback or confidence is none
+RECENT_SHARE = 0.25  # of a person's actions: going back this far divides an action's recency by e
+
+
+class Rows(NamedTuple):
+    """Compressed rows by person. For ratings `value` is from 0 to 1 and `weight` is the confidence of
+    the tags behind it; for actions they are the summed feedback and the recent part of it."""
+
+    start: Ints
+    node: Ints
+    value: Floats
+    weight: Floats
+
+    @property
+    def people(self) -> int:
+        return len(self.start) - 1
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.start)
+
+    def of(self, people: Any) -> "Rows":
+        people = ints(people)
+        at = entries(self.start, people)
+        start = starts(self.start[people + 1] - self.start[people])
+        return Rows(start, self.node[at], self.value[at], self.weight[at])
+
+    def where(self, kept: Mask) -> "Rows":
+        return Rows(starts(kept)[self.start], self.node[kept], self.value[kept], self.weight[kept])
+
+    def totals(self, values: Floats) -> Floats:
+        """Each person's sum of `values`, which has one for every entry."""
+        return floats(np.bincount(owners(self.start), values, self.people))
+
+    def sparse(self, values: Floats, width: int) -> Any:
+        return csr_array((values, self.node.copy(), self.start), shape=(self.people, width))
+
+
+def starts(sizes: Any) -> Ints:
+    return ints(np.append(0, np.cumsum(sizes)))
+
+
+def nodes_of(scope: Scope, concepts: Ints) -> Ints:
+    """Where concepts of another revision lie in `scope`, after merges; -1 if nowhere."""
+    known = concepts < len(scope.node)
+    target = np.append(scope.hierarchy.target, -1)[np.where(known, concepts, -1)]
+    return ints(np.append(scope.node, -1)[target])
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Timeline:
+    """Each person's actions, oldest first: rows `order[start[p]:start[p + 1]]` of the log."""
+
+    scope: Scope
+    log: EventLog
+    tags: Tags
+    start: Ints
+    order: Ints
+    feedback: Floats
+    time: Floats
+
+    def summed(self, start: Ints, order: Ints) -> Rows:
+        """Sums over any runs of actions, each oldest first. Actions of one time are equally recent."""
+        run, time = owners(start), self.time[order]
+        ends = np.flatnonzero(np.append((run[1:] != run[:-1]) | (time[1:] != time[:-1]), True))
+        later = start[run + 1] - 1 - np.repeat(ends, np.diff(ends, prepend=-1))[: len(run)]
+        recency = np.exp(-later / (1 + RECENT_SHARE * np.diff(start)[run]))
+        feedback = self.feedback[order]
+        rows = _summed(self.scope, self.log, self.tags, start, order, feedback, feedback * recency)
+        return rows.where(np.abs(rows.value) > NOTHING)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Observations(Evidence):
+    """`feedback` is as the anisotropic model sees it, for display; the model reads the other fields."""
+
+    ratings: Rows
+    timeline: Timeline
+
+    @cached_property
+    def actions(self) -> Rows:
+        return self.timeline.summed(self.timeline.start, self.timeline.order)
+
+    @cached_property
+    def statements(self) -> Rows:
+        """The ratings, with each declared level in place of any rating of its concept."""
+        return _with_declared(self.ratings, self.declared, self.scope)
+
+
+def observe(
+    log: EventLog,
+    scope: Scope,
+    *,
+    weights: Mapping[str, float] = DEFAULT_WEIGHTS,
+    at: float | None = None,
+    tags: Tags | None = None,
+    declarations: Declarations | None = None,
+) -> Observations:
+    """Everybody's ratings and actions as of `at` (epoch seconds; by default the newest event's time)."""
+    plain = gather(log, scope, Parameters(), weights=weights, at=at, tags=tags, declarations=declarations)
+    if at is None:
+        at = float(np.fmax.reduce(log.time, initial=-np.finfo(float).max))
+    time, tags = np.where(np.isnan(log.time), at, log.time), tags or NO_TAGS
+    feedback, _ = _action_feedback(log, weights, time <= at)
+    acted = np.flatnonzero(~np.isnan(feedback))
+    acted = acted[np.argsort(time[acted], kind="stable")]
+    start, order = group_by(log.person[acted], log.people)
+    return Observations(
+        **{field.name: getattr(plain, field.name) for field in dataclasses.fields(Evidence)},
+        ratings=_ratings(log, scope, tags, time, np.flatnonzero((time <= at) & ~np.isnan(log.rating))),
+        timeline=Timeline(scope, log, tags, start, acted[order], feedback, time),
+    )
+
+
+def _ratings(log: EventLog, scope: Scope, tags: Tags, time: Floats, rated: Ints) -> Rows:
+    """The latest rating of each target. Ratings that meet in one node are averaged."""
+    if len(rated):
+        rated = _latest_ratings(log, rated, time, scope.hierarchy.target)
+    start, order = group_by(log.person[rated], log.people)
+    rated = rated[order]
+    share = (log.rating[rated] - log.low[rated]) / (log.high[rated] - log.low[rated])
+    sums = _summed(scope, log, tags, start, rated, share, np.ones(len(rated)))
+    sums = sums.where(sums.weight > NOTHING)
+    return sums._replace(value=sums.value / sums.weight, weight=np.minimum(sums.weight, 1))
+
+
+def _summed(
+    scope: Scope, log: EventLog, tags: Tags, start: Ints, rows: Ints, value: Floats, weight: Floats
+) -> Rows:
+    targets = start, np.arange(len(rows)), log.concept[rows], log.item[rows]
+    places = *tags.by_item, scope.hierarchy.target, scope.node
+    start, node, values = _sum_by_person(*targets, floats(value), *places)
+    return Rows(start, node, values, _sum_by_person(*targets, floats(weight), *places)[2])
+
+
+def _with_declared(ratings: Rows, declared: Declared, scope: Scope) -> Rows:
+    if not len(declared.concept):
+        return ratings
+    person = np.concatenate([owners(declared.start), owners(ratings.start)])
+    node = np.concatenate([scope.node[declared.concept], ratings.node])
+    value = np.concatenate([(1 + declared.level) / 2, ratings.value])
+    weight = np.concatenate([np.ones(len(declared.level)), ratings.weight])
+    _, first = np.unique(person * scope.layout.size + node, return_index=True)
+    start = starts(np.bincount(person[first], minlength=ratings.people))
+    return Rows(start, node[first], value[first], weight[first])
+
+
+def observed(evidence: Evidence) -> Observations:
+    if not isinstance(evidence, Observations):
+        raise TypeError("The calibrated model needs evidence that was gathered for it.")
+    return evidence

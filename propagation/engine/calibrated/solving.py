@@ -1,0 +1,83 @@
+"""One linear system per person: the covariance among the concepts they rated, plus noise."""
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from ..arrays import Floats, Ints, floats, ints, vector_kernel
+from .covariance import Covariance
+
+MOST_DIRECT = 400  # a person with more ratings is solved by iteration, in linear time and memory
+MOST_SHARED = 1000  # distinct nodes up to which people share one table
+
+
+def solve(covariance: Covariance, start: Ints, node: Ints, noise: Floats, right: Floats) -> Floats:
+    """For each compressed row, (covariance + diag(noise))⁻¹ · right."""
+    distinct, place = np.unique(node, return_inverse=True)
+    sizes = np.diff(start)
+    if not len(node):
+        return np.zeros(0)
+    worth_sharing = len(distinct) <= MOST_SHARED and len(distinct) ** 2 <= np.sum(sizes**2 + 2500)
+    if worth_sharing and sizes.max() <= MOST_DIRECT:
+        table = covariance.table(distinct, distinct)
+        return floats(solve_within(table, start, ints(place), floats(noise), floats(right))[0])
+    if len(sizes) == 1:
+        return _iterate(covariance, node, noise, right)
+    rows = (slice(low, high) for low, high in zip(start, start[1:], strict=False))
+    return np.concatenate(
+        [
+            solve(covariance, ints([0, row.stop - row.start]), node[row], noise[row], right[row])
+            for row in rows
+        ]
+    )
+
+
+def _iterate(covariance: Covariance, node: Ints, noise: Floats, right: Floats) -> Floats:
+    def times(vector: Floats) -> Floats:
+        return covariance.times(node, node, vector[:, None])[:, 0] + noise * vector
+
+    shape, diagonal = (len(node), len(node)), covariance.own[node] + noise
+    scaling = LinearOperator(shape, lambda vector: vector / diagonal, dtype=float)
+    return floats(
+        cg(LinearOperator(shape, times, dtype=float), right, rtol=1e-10, M=scaling, maxiter=2000)[0]
+    )
+
+
+@vector_kernel
+def solve_within(
+    table: Floats, start: Ints, place: Ints, noise: Floats, right: Floats
+) -> tuple[Floats, float]:
+    """The solutions, and the summed log determinants, where the covariance is `table[place, place]`."""
+    result, log_determinant = right.copy(), 0.0
+    for person in range(len(start) - 1):
+        row = slice(start[person], start[person + 1])
+        lower = _cholesky(table, place[row], noise[row])
+        _substitute(lower, result[row])
+        for at in range(len(lower)):
+            log_determinant += 2 * np.log(lower[at, at])
+    return result, log_determinant
+
+
+@vector_kernel
+def _cholesky(table: Floats, place: Ints, noise: Floats) -> Floats:
+    lower = np.empty((len(place), len(place)))
+    for i in range(len(place)):
+        for j in range(i + 1):
+            rest = table[place[i], place[j]]
+            for k in range(j):
+                rest -= lower[i, k] * lower[j, k]
+            lower[i, j] = rest / lower[j, j] if j < i else np.sqrt(max(rest, 0.0) + noise[i])
+    return lower
+
+
+@vector_kernel
+def _substitute(lower: Floats, vector: Floats) -> None:
+    for i in range(len(vector)):
+        rest = vector[i]
+        for k in range(i):
+            rest -= lower[i, k] * vector[k]
+        vector[i] = rest / lower[i, i]
+    for i in range(len(vector) - 1, -1, -1):
+        vector[i] /= lower[i, i]
+        solved = vector[i]
+        for k in range(i):
+            vector[k] -= lower[i, k] * solved
