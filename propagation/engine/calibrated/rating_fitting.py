@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from ..arrays import Floats, Ints, floats, ints, owners
+from ..arrays import Floats, floats, ints, owners
 from ..scope import Scope
 from .covariance import CELLS, Kinship
 from .observations import Rows

@@ -1,5 +1,7 @@
 """One linear system per person: the covariance among the concepts they rated, plus noise."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
@@ -22,7 +24,7 @@ def solve(covariance: Covariance, start: Ints, node: Ints, noise: Floats, right:
         return floats(solve_within(table, start, ints(place), floats(noise), floats(right))[0])
     if len(sizes) == 1:
         return _iterate(covariance, node, noise, right)
-    rows = (slice(low, high) for low, high in zip(start, start[1:], strict=False))
+    rows = (slice(low, high) for low, high in pairwise(start))
     return np.concatenate(
         [
             solve(covariance, ints([0, row.stop - row.start]), node[row], noise[row], right[row])
