@@ -175,6 +175,8 @@ def _understood(path: str, chosen: Interpretation) -> tuple[Table, Interpretatio
     for question in questions:
         renaming_only = question.about == "columns" and chosen.kind == "items"
         raise InputError(question.message(path, "Rename it." if renaming_only else REMEDIES[question.about]))
+    if table.warning:
+        print(f"{path}: {table.warning}", file=sys.stderr)
     return table, interpretation
 
 

@@ -13,7 +13,7 @@ from core.tables.typed import read_json_lines, read_sheet
 from core.tables.writing import unguard_formula
 
 SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-JSON_START = re.compile(r'\s*\{\s*["}]')
+JSON_START = re.compile(r'\s*+(?:(?:#|//).*+\s*+)*+(\[\s*)?\{\s*["}]')
 BLOCK_ROWS = 500  # few enough that their lists die young, which keeps the garbage collector idle
 
 
@@ -51,7 +51,9 @@ def _open(name: str, data: bytes, known: Collection[str]) -> tuple[Table, Iterat
     if data.startswith(SPREADSHEET_STARTS):
         return _split_header(name, "xlsx", "", read_sheet(name, data, known), known)
     text = decode(name, data)
-    if JSON_START.match(text):
+    if start := JSON_START.match(text):
+        if start[1]:
+            raise InputError(f"{name} is one JSON list. Save it as JSON Lines, with one object on each line.")
         bad_rows: list[BadRow] = []
         keys, records = read_json_lines(name, text, bad_rows)
         if not keys:
@@ -98,7 +100,7 @@ def _append(table: Table, block: list[Row], header: list[str] | None) -> None:
 def _fit(table: Table, line: int, cells: list[str]) -> bool:
     """Bring a row to the header's width, if it is data and that loses nothing."""
     width = len(table.header)
-    if len(cells) == 1 and cells[0].startswith("# "):
+    if len(cells) == 1 and cells[0].startswith(("# ", "```")):
         return False
     if "".join(cells[width:]).strip():
         reason = (
@@ -107,5 +109,7 @@ def _fit(table: Table, line: int, cells: list[str]) -> bool:
         )
         table.bad_rows.append(BadRow(line, reason, cells))
         return False
+    if len(cells) < width and table.format == "csv" and "".join(cells).strip():
+        table.short_lines.append(line)
     cells[width:] = [""] * (width - len(cells))
     return True

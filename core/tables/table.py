@@ -33,10 +33,20 @@ class Table:
     header_line: int = 1
     separator: str = ""
     bad_rows: list[BadRow] = field(default_factory=list)
+    short_lines: list[int] = field(default_factory=list)  # of the rows that were padded
     is_whole: bool = True  # false if reading stopped early
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def warning(self) -> str:
+        """Short rows are usual in files typed by hand, but may also have lost a cell or been cut off."""
+        if not self.short_lines:
+            return ""
+        first, more = self.short_lines[0], len(self.short_lines) - 1
+        rows = f"Line {first} and {more:,} more have" if more else f"Line {first} has"
+        return f"{rows} fewer cells than the header. The last columns are read as empty there."
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these headers that the table has, in any case or spacing."""

@@ -91,7 +91,7 @@ class DescriptionWriter(Writer):
         )
         rebuild(self.model, self.keys - untouched)
         batch.accepted = self.size
-        batch.report = {"updated": self.size - len(untouched)}
+        batch.report |= {"updated": self.size - len(untouched)}
         if self.model is Item:
             state.tags_version += 1
         else:

@@ -104,7 +104,7 @@ class EventWriter(Writer):
             state.people_version += 1
         actions = Counter(filter(None, compress(rows.action, counted)))
         state.actions = sorted({*state.actions, *actions})
-        batch.report = {"people": len(self.people), "actions": dict(actions.most_common(100))}
+        batch.report |= {"people": len(self.people), "actions": dict(actions.most_common(100))}
         if times := [self.now if moment is None else moment for moment in compress(rows.time, counted)]:
             times += [end for end in (state.oldest_event, state.newest_event) if end is not None]
             state.oldest_event, state.newest_event = min(times), max(times)

@@ -105,6 +105,7 @@ def _read(batch: Batch, progress: Progress) -> Writer:
         raise InputError(f"No row of {batch.name} can be used.{cause}")
     _keep_rejected_rows(batch, table.header, writer.bad_rows)
     batch.interpretation = interpretation.to_json()
+    batch.report = {"warning": table.warning}
     return writer
 
 

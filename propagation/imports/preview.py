@@ -42,6 +42,7 @@ def preview(
         "sample": _sample(ontology, table, interpretation),
         "rows": len(table) + len(table.bad_rows),
         "is_whole": table.is_whole,
+        "warning": table.warning,
     }
     return result if questions else result | _outcome(ontology, table, interpretation)
 

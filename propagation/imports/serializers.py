@@ -76,6 +76,7 @@ class PreviewSerializer(Serializer[None]):
     sample = JSONField()
     rows = IntegerField(help_text="How many rows were looked at.")
     is_whole = serializers.BooleanField(help_text="Whether those were all.")
+    warning = CharField(allow_blank=True)
     rejected = IntegerField(required=False)
     rejections = JSONField(required=False)
     actions = JSONField(required=False)

@@ -33,6 +33,8 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
     }
     rows = [{} if index in reasons else row for index, row in enumerate(objects)]
     columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
+    if kind == "feedback":
+        _reject_blank_scores(rows, spellings, reasons)
     kept = [index for index in range(len(rows)) if index not in reasons]
     table = Table(
         "The request", "jsonl", list(spellings), [[cells[i] for i in kept] for cells in columns], kept
@@ -53,3 +55,15 @@ def _column(rows: list[dict[str, Any]], name: str, keys: list[str], reasons: dic
             elif value is not None:
                 reasons.setdefault(index, f"the {name} must be text or a number")
     return cells
+
+
+def _reject_blank_scores(
+    rows: list[dict[str, Any]], spellings: dict[str, list[str]], reasons: dict[int, str]
+) -> None:
+    """`"rating": null` is a question left unanswered, and must not pass for a row that shows interest."""
+    scores = [key for name in ("rating", "quality") for key in spellings.get(name, ())]
+    telling = [*scores, *spellings.get("action", ()), *spellings.get("value", ())]
+    for key in scores:
+        for index, row in enumerate(rows):
+            if key in row and all(row.get(other) in (None, "") for other in telling):
+                reasons.setdefault(index, f"the {key} is missing")

@@ -17,7 +17,7 @@ Finder = Callable[[str], Any]  # a name to whatever stands for it; raises InputE
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 NOT_IN_IDS = re.compile("[\0-\x1f\ud800-\udfff]")
 # What R, pandas and databases write for a missing number or time. As an id, each is just an id.
-MISSING = {"NA", "N/A", "n/a", "NULL", "null", "None", "\\N"}
+MISSING = {"NA", "NULL", "null", "None", "\\N"}
 
 
 def cells_of(table: Table, interpretation: Interpretation, field: str) -> list[str] | None:

@@ -50,6 +50,7 @@ def test_rows_know_their_lines_and_headers_match_in_any_case():
     table = read_table("t.csv", b'Title\n\nPERSON,Concept\na,"x\ny"\n\nb\n', KNOWN)
     assert list(table.rows()) == [(4, ("a", "x\ny")), (7, ("b", ""))]
     assert table.column("user", "person") == ["a", "b"]
+    assert table.warning.startswith("Line 7 has fewer cells")
 
 
 def test_an_unknown_header_is_the_first_full_row():
@@ -67,6 +68,7 @@ def test_quotes_in_plain_tsv_are_text():
         (b'person,concept\na,"b\nc,d\n', "line 2: a quotation mark"),
         (b'person,concept\na,"b\nc,"d"\n', "line 2: a quotation mark"),
         (b'{"person": "a"}\n{"person": \n', "line 2: JSON Lines"),
+        (b'# note\n[\n {"person": "a"}]', "one JSON list"),
         (b" \n", "is empty"),
         (b"PK\x03\x04 cut short", "not a readable spreadsheet"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged"),

@@ -41,6 +41,8 @@ class Command(BaseCommand):
             self.stdout.write(orjson.dumps(summary).decode())
         for batch in batches:
             batch.refresh_from_db()
+            if batch.report["warning"]:
+                self.stderr.write(f"{batch.name}: {batch.report['warning']}")
             for kind in batch.report["rejections"]:
                 self.stderr.write(
                     f"{batch.name}: {kind['count']:,} rejected, as line {kind['line']}: {kind['reason']}."
