@@ -19,7 +19,7 @@ from propagation.people.ordering import similar_adjacent
 from tests.running_site import Site
 
 BRANCHES, LEAVES, EVENTS_EACH = 20, 12, 5
-LARGEST_FOR_ALL_PAIRS = 2000
+LARGEST_FOR_ALL_PAIRS = 1000
 CALLS: dict[str, tuple[str, dict[str, Any]]] = {
     "search": ("people", {"q": "p123"}),
     "list with activity": ("people", {"activity": 1, "limit": 25}),
@@ -78,6 +78,6 @@ def time_calls(people: int) -> None:
 
 if __name__ == "__main__":
     population = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
-    for rows_to_order in (500, LARGEST_FOR_ALL_PAIRS, population):
+    for rows_to_order in (300, LARGEST_FOR_ALL_PAIRS, population):
         compare_orderings(rows_to_order)
     time_calls(population)

@@ -103,7 +103,7 @@ def robust_limit(values: Floats) -> float:
 def _costs(evidence: Evidence) -> tuple[float, float]:
     """Of one person's profile: by a sweep of their own, and by a table of distances that many share."""
     size = len(evidence.scope.node)
-    sources = len(evidence.concept) / max(1, np.count_nonzero(np.diff(evidence.start)))
+    sources = len(evidence.concept) / max(1, int(np.count_nonzero(np.diff(evidence.start))))
     table = size * (TABLE_COST_PER_CONCEPT + sources * TABLE_COST_PER_SOURCE_AND_CONCEPT)
     table_fits = size * size <= BLOCK_CELLS  # it is built again for every block of people
     return SWEEP_COST + size * SWEEP_COST_PER_CONCEPT, table if table_fits else np.inf

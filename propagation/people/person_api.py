@@ -2,7 +2,6 @@
 
 from typing import Any, cast
 
-import numpy as np
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -135,7 +134,7 @@ class PersonTimelineAPI(PersonAPIView):
             keys = interests.strongest(Group(setup, person), asked["level"], interests.USUAL_LINES)
         moments, values = interests.over_time(setup, person, keys)
         times = list(map(moment, moments))
-        described = zip(branches.describe(setup, keys), np.asarray(values).tolist(), strict=True)
+        described = zip(branches.describe(setup, keys), values.tolist(), strict=True)
         lines: list[dict[str, Any]] = [{**concept, "interest": row} for concept, row in described]
         if wants_csv(request):
             rows = (

@@ -4,11 +4,14 @@ from itertools import groupby
 
 import numpy as np
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from core.models import Grant
+from ontology_admin.creating import create_ontology
+from ontology_admin.models import Ontology
 from propagation.people import measures
 from propagation.people.ordering import similar_adjacent
 from propagation.profiles.groups import Group, person_named
@@ -136,3 +139,19 @@ def test_faint_echoes_stay_pale_in_rarely_touched_and_untouched_branches():
     values = measures.compared(everyone, everyone)
     assert values[0, 0] == pytest.approx(1)
     assert np.abs(values[1:]).max() < 0.1
+
+
+@pytest.mark.parametrize("content", [None, b"id,parent\nonly,\n", b"id,parent\nonly,\nother,\n"])
+def test_the_barest_hierarchies_have_figures(client_as, load, run_jobs, content):
+    files = [ContentFile(content, "bare.csv")] if content else []
+    create_ontology("bare", files, queue=False)
+    run_jobs()
+    bare = Ontology.objects.get(slug="bare")
+    if content:
+        load("person,concept", "a,only", into=bare)
+    client, size = client_as("researcher", bare), content.count(b",\n") if content else 0
+    heatmap, distances = (
+        client.get(f"/api/v1/ontologies/bare/{x}/").json() for x in ("heatmap", "distances")
+    )
+    assert (len(heatmap["rows"]), len(distances["distances"])) == (size == 2, size)
+    assert client.get("/o/bare/people/").status_code == 200

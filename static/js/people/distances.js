@@ -9,7 +9,7 @@ import { pick, state, update, watch } from "./state.js";
 
 const LABELLED = 120;
 const ROW_PIXELS = 11;
-const COLUMN_LABEL_PIXELS = 110;
+const COLUMN_LABEL_PIXELS = 40;
 const SLIDER_END = 10;
 const chart = byId("distances");
 const [field, slider] = [byId("c"), byId("c-slider")];
@@ -59,7 +59,7 @@ async function show(answer) {
   fill(byId("size-note"), shown.length < answer.concept_count ? cut : `This is the whole branch: ${plural(shown.length, "concept")}.`);
   if (!shown.length) return "This context has no concepts yet. Add some in the ontology editor.";
   const labelled = shown.length <= LABELLED ? shown.length : LABELLED / 2;
-  chart.style.height = `${Math.max(520, innerHeight - 200, labelled * ROW_PIXELS + COLUMN_LABEL_PIXELS / 3)}px`;
+  chart.style.height = `${Math.max(520, innerHeight - 200, labelled * ROW_PIXELS + COLUMN_LABEL_PIXELS)}px`;
   const isFirst = !chart.on;
   await draw(chart, () => figure(answer));
   if (isFirst) chart.on("plotly_click", ({ points: [point] }) => open(shown[point.pointIndex[0]].concept));

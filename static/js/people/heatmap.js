@@ -102,6 +102,14 @@ async function show(answer, asked) {
   return "Nobody in this cohort has feedback here up to this date. Try another branch, cohort, context or date.";
 }
 
+/** After an error, nothing of the previous answer stays on screen to be selected or saved. */
+function forget() {
+  shown = null;
+  byId("save-selection").hidden = true;
+  ["selection", "concept-pages", "explanation", "rows-note"].forEach((id) => fill(byId(id)));
+  return startOver();
+}
+
 async function saveSelection({ cohort: field }) {
   const [first, last] = selectedRange();
   const query = Object.fromEntries(ORDER_DEPENDS_ON.map((name) => [name, shown.asked[name][0]]));
@@ -113,7 +121,7 @@ async function saveSelection({ cohort: field }) {
   byId("selection").append(el("p", { class: "notice success", role: "status" }, `Saved “${name}”. `, link));
 }
 
-panel("heatmap", "heatmap/", { query: () => ({ ...pick(...ORDER_DEPENDS_ON, "first", "last"), rows: rowPixels }), show, remedy: startOver });
+panel("heatmap", "heatmap/", { query: () => ({ ...pick(...ORDER_DEPENDS_ON, "first", "last"), rows: rowPixels }), show, remedy: forget });
 watch(() => shown?.rows.length && !chart.hidden && !chart.hasAttribute("aria-busy") && paint());
 conceptSearch(byId("find"), ({ concept }) => {
   byId("find").value = "";
