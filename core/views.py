@@ -36,7 +36,7 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
     return redirect("tokens")
 
 
-class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
+class ChangePassword(SuccessMessageMixin, PasswordChangeView):
     template_name = "core/password.html"
     success_url = reverse_lazy("home")
     success_message = "Your password is changed."

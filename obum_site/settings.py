@@ -114,7 +114,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["core.tokens.SignedInWithinScope"],
     "DEFAULT_RENDERER_CLASSES": ["core.api.FastJSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "core.schema.AutoSchema",
     "EXCEPTION_HANDLER": "core.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

@@ -92,7 +92,7 @@ def settings(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
 @ontology_page(Ability.MANAGE)
 def revoke_role(request: OntologyRequest, ontology: Ontology, grant_id: int) -> HttpResponse:
     if (
-        ontology.grants.filter(pk=grant_id, user_id=request.user.pk, role=Role.ADMIN)
+        ontology.grants.filter(pk=grant_id, user_id=request.user.pk or 0, role=Role.ADMIN)
         and not request.user.is_superuser
     ):
         raise InputError("You cannot take away your own admin role. Another admin can.")

@@ -1,10 +1,10 @@
-"""Every address. A feature's urls module lists `pages` (below /o/SLUG/) and `api` (below ontologies/SLUG/)."""
+"""Every address. A feature's urls.py lists `pages` (below /o/SLUG/) and `api` (below ontologies/SLUG/)."""
 
 from importlib import import_module
 from pathlib import Path
 
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 import core.urls
@@ -29,7 +29,7 @@ _features = {
     if (_root / f"{module.replace('.', '/')}.py").exists()
 }
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="reference"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     *core.urls.api,

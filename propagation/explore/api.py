@@ -64,7 +64,7 @@ class ProfileAPI(GroupAPIView):
         responses=inline_serializer("Profile", {"interests": InterestSerializer(many=True)}),
     )
     def get(self, request: Request, slug: str) -> HttpResponseBase:
-        """A person's interests, or a cohort's mean, highest first. Parameters are a what-if; none is stored."""
+        """A person's interests, or a cohort's mean, highest first. Parameters are a what-if, not stored."""
         asked = validated(ProfileQuery, request.query_params)
         measure = Measure(self.somebody(request), asked["part"])
         top = top_concepts(measure, asked["level"], asked["top"])

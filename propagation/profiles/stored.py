@@ -37,9 +37,9 @@ def load_events(events: QuerySet[Event]) -> EventLog:
     for *numbers, actions in _column_blocks(events.values_list(*_NUMBERS, "action")):
         blocks.append(np.array([*numbers, [codes.setdefault(name, len(codes)) for name in actions]], float))
     table = np.concatenate(blocks, axis=1)
-    person, concept, item, *reals, action = table[2:, np.lexsort((table[1], table[0]))]
-    person, concept, item, action = (np.nan_to_num(c, nan=-1) for c in (person, concept, item, action))
-    return EventLog(person, concept, item, action, list(codes), *reals, people=0)  # type: ignore[call-arg]
+    table = table[2:, np.lexsort((table[1], table[0]))]
+    np.nan_to_num(table[:3], copy=False, nan=-1)
+    return EventLog(**dict(zip((*_NUMBERS[2:], "action"), table, strict=True)), actions=list(codes), people=0)
 
 
 def all_events(ontology: Ontology) -> EventLog:

@@ -13,7 +13,7 @@ MARKUP = "<img src=x onerror=alert(1)><a href='/x'>link</a>"
 def painted(page, *parts):
     """Waits until the chart shows the state that has these parts in its address."""
     page.wait_for_function(
-        "parts => parts.every(p => document.querySelector('.explore:not(.stale)')?.dataset.painted?.includes(p))",
+        "all => all.every(p => document.querySelector('.explore:not(.stale)')?.dataset.painted?.includes(p))",
         arg=list(parts),
     )
 
