@@ -115,7 +115,7 @@ async function saveSelection({ cohort: field }) {
   const query = Object.fromEntries(ORDER_DEPENDS_ON.map((name) => [name, shown.asked[name][0]]));
   const selection = { ...query, first, last, ordering: shown.ordering };
   const { name, size } = await call("POST", `${ontologyApi}cohorts/`, { name: field.value, selection });
-  field.value = "";
+  field.form.reset();
   document.querySelector("[data-state=cohort]").add(new Option(`${name} (${count(size)})`, name), 1);
   const link = el("a", { href: withQuery(pages.explore, { cohort: name, ...pick("context", "at") }) }, "Open it in Explore");
   byId("selection").append(el("p", { class: "notice success", role: "status" }, `Saved “${name}”. `, link));
