@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from ..arrays import Floats, Ints, Mask, entries, floats, ints, owners
 from ..scope import Scope
-from .actions import BANDS, KNOTS, USUAL_BLEND, ActionFit, ActionModel, knot_shares
+from .actions import BANDS, KNOTS, OWN, USUAL_BLEND, USUAL_BLENDS, ActionFit, ActionModel, knot_shares
 from .covariance import CELLS
 from .observations import Rows, Timeline, starts
 
@@ -33,15 +33,16 @@ def fit_actions(timeline: Timeline, people: Ints, population: int, random: np.ra
     others = _crowd(scope, liked.of(np.setdiff1d(np.arange(len(people)), judges)), population, random)
     earlier, later = _histories(timeline, people[judges], random)
     cases = _cases(ActionModel(scope, others), earlier, later, np.unique(liked.node), random)
-    return dataclasses.replace(whole, blend=_regress(*cases)) if len(cases[0]) else whole
+    familiar = cases[0][:, OWN.start] > 0
+    blends = [_regress(*(column[kind] for column in cases)) for kind in (~familiar, familiar)]
+    return dataclasses.replace(whole, blend=np.array(blends))
 
 
 def _crowd(scope: Scope, liked: Rows, population: int, random: np.random.Generator) -> ActionFit:
     nodes, place = np.unique(liked.node, return_inverse=True)
     counts = floats(np.bincount(place))
     patterns = _patterns(liked._replace(node=place), counts, random)
-    blend = np.tile(USUAL_BLEND, (len(KNOTS), 1))
-    return ActionFit(scope.concept[nodes], counts, patterns, floats([liked.people, population]), blend)
+    return ActionFit(scope.concept[nodes], counts, patterns, floats([liked.people, population]), USUAL_BLENDS)
 
 
 def _patterns(liked: Rows, counts: Floats, random: np.random.Generator) -> Floats:
@@ -97,7 +98,10 @@ def _cases(
     for first in range(0, earlier.people, step):
         people = np.arange(first, min(first + step, earlier.people))
         signals = model.signals(earlier.of(people), nodes)
-        promise = np.tensordot(USUAL_BLEND, signals, 1).clip(max=0) + random.gumbel(size=signals.shape[1:])
+        familiar = signals[OWN.start] > 0
+        promise = np.tensordot(model.blend[0, 0], signals, 1).clip(max=0) + random.gumbel(size=familiar.shape)
+        crowded = familiar.sum(1, keepdims=True) * random.random(familiar.shape) > each / 3
+        promise[familiar & crowded] = -np.inf
         cells = np.arange(len(people))[:, None], np.argpartition(-promise, each - 1, axis=1)[:, :each]
         chosen.append(signals[:, *cells].reshape(len(signals), -1).T)
         future = later.of(people)
@@ -117,7 +121,9 @@ def _cases(
 def _regress(signals: Floats, shares: Floats, activity: Floats, outcome: Mask) -> Floats:
     """Logistic regression by Newton's method. Knowing how active each person turned out to be keeps
     that out of the weights; predictions are for a person of average activity."""
-    design = np.column_stack([(shares[:, :, None] * signals[:, None, :]).reshape(len(signals), -1), activity])
+    design = np.column_stack(
+        [(shares[:, :, None] * signals[:, None, :]).reshape(-1, USUAL_BLENDS[0].size), activity]
+    )
     usual = np.append(np.tile(USUAL_BLEND, len(KNOTS)), 0)
     steps = np.diff(np.eye(len(KNOTS)), axis=0)
     penalty = HOLD * np.eye(len(usual))

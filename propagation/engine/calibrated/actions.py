@@ -21,6 +21,7 @@ UNKNOWN_SHARE = 0.03  # stands for every concept's popularity when there is no c
 # The signals, in the order of `ActionModel.signals`, with their weights before any is learnt.
 CROWD, OWN, NEAR, ALIKE = slice(0, 4), slice(4, 7), slice(7, 9), slice(9, 12)
 USUAL_BLEND = np.array([0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.3, 0.5, 0.3, 0.0, 0.0, 0.0])
+USUAL_BLENDS = np.tile(USUAL_BLEND, (2, len(KNOTS), 1))
 LEAST_OWN = 0.5  # even where nobody acts twice on a concept, acting on it shows interest
 
 
@@ -32,7 +33,7 @@ class ActionFit:
     counts: Floats  # how many people did
     patterns: Floats  # where each lies along the main differences between people
     people: Floats  # how many have acted, and how many have any feedback
-    blend: Floats  # knots × signals
+    blend: Floats  # (concepts new to the person, familiar ones) × knots × signals
 
 
 class _Nearness(SpreadingModel):
@@ -73,7 +74,7 @@ class ActionModel:
         size = scope.layout.size
         self.has_crowd = fit is not None
         self.nearness = _Nearness(scope, 1.0, None), _Nearness(scope, 1.0, 1.0)
-        self.blend = fit.blend if fit else np.tile(USUAL_BLEND, (len(KNOTS), 1))
+        self.blend = fit.blend if fit else USUAL_BLENDS
         self.acting = fit.people[0] / fit.people[1] if fit else 1.0
         self.floor = 0.0 if fit else UNKNOWN_SHARE
         share, self.patterns = np.full(size, UNKNOWN_SHARE), np.zeros((size, 0))
@@ -86,7 +87,7 @@ class ActionModel:
     def interest(self, actions: Rows, nodes: Ints) -> Floats:
         """People × distinct nodes."""
         liked = actions.where(actions.value > 0)
-        chance = self._chance(liked, _terms(self.signals(liked, nodes), self.weights(liked)).sum(0))
+        chance = self._chance(liked, self._terms(liked, nodes).sum(0))
         if len(liked.node) == len(actions.node):
             return chance
         return floats(chance + np.expm1(-self._aversion(actions, nodes)) * (1 + chance))
@@ -112,16 +113,12 @@ class ActionModel:
                 np.arcsinh(alike, out=alike)
         return result
 
-    def weights(self, liked: Rows) -> Floats:
-        """People × signals."""
-        return knot_shares(liked) @ self.blend
-
     def parts(self, actions: Rows, node: int) -> Parts:
         """Each signal's term is divided among the entries behind it, in proportion."""
         positive = actions.value > 0
         liked = actions.where(positive)
         person, here = owners(liked.start), liked.node == node
-        terms = _terms(self.signals(liked, ints(node)), self.weights(liked))[:, :, 0]
+        terms = self._terms(liked, ints(node))[:, :, 0]
         behind = [near.arriving(liked, np.log1p(liked.value), node) for near in self.nearness]
         behind += [
             ~here * _votes(liked) * (self.patterns[liked.node, band] @ self.patterns[node, band])
@@ -151,6 +148,17 @@ class ActionModel:
         first, second = (np.exp(-shape * np.log1p(times * rate)) for times in (1, 2))
         return floats(np.sqrt(np.maximum(second - first**2, 0)))
 
+    def _terms(self, liked: Rows, nodes: Ints) -> Floats:
+        """Each signal's term in the log odds. All that a familiar concept gains is one term of `OWN`."""
+        terms, (new, familiar) = self.signals(liked, nodes), knot_shares(liked) @ self.blend
+        person, column, _ = _cells(liked, nodes, len(self.popularity))
+        own = terms[:, person, column]
+        terms[OWN] = 0
+        terms *= new.T[:, :, None]
+        gain = np.sum(own * familiar[person].T, axis=0) - terms[:, person, column].sum(0)
+        terms[OWN.start, person, column] = np.maximum(gain, LEAST_OWN * own[OWN.start + 1])
+        return terms
+
     def _chance(self, liked: Rows, log_odds: Floats) -> Floats:
         return floats(expit(log_odds) * np.where(liked.sizes, 1, self.acting)[:, None] - self.floor)
 
@@ -166,15 +174,6 @@ def knot_shares(liked: Rows) -> Floats:
     """People × knots: where each history lies between them."""
     size = np.log1p(liked.totals(np.tanh(2 * liked.value)))
     return np.column_stack([np.interp(size, KNOTS, corner) for corner in np.eye(len(KNOTS))])
-
-
-def _terms(signals: Floats, weights: Floats) -> Floats:
-    """Turns the signals into their terms of the log odds, in place."""
-    person, column = np.nonzero(signals[OWN.start])
-    least = LEAST_OWN * signals[OWN.start + 1, person, column]
-    signals *= weights.T[:, :, None]
-    signals[OWN.start, person, column] += np.maximum(least - signals[OWN, person, column].sum(0), 0)
-    return signals
 
 
 def _softened(received: Floats, total: Floats) -> Floats:

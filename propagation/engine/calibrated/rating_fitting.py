@@ -1,35 +1,19 @@
 """Learns the crowd's mean ratings, and how far its covariance departs from the hierarchy's."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from ..arrays import Floats, floats, ints, owners
 from ..scope import Scope
-from .covariance import CELLS, Kinship
+from .covariance import Kinship
+from .departure import Departure, Moments
 from .observations import Rows
 from .ratings import NEUTRAL, WITHOUT_CROWD, RatingFit, Variances, crowd_mean
-from .solving import solve_within
+from .solving import misfit
 
 MOST_CORE = 1000  # concepts whose covariance is observed; the others follow through the hierarchy
-RANKS = (3, 10, 30, 100)
 FADINGS = (0.25, 0.5, 1.0, 2.0)
-TRUSTS = (3.0, 10.0, 30.0, 100.0, 300.0)  # how many people the hierarchy's covariance is worth, per pair
-USUAL_TRUST = 40.0
-FEWEST_TO_TUNE = 40  # people
-JUDGED_RATINGS, JUDGED_EACH = 8000, 80  # held out to choose trust and rank: in all, and per person
-LEAST_KEPT = 0.1  # of the hierarchy's variance, in any direction
-PRIOR_PAIRS = 300.0  # pairs of ratings that the default variances are worth
-
-
-class Moments(NamedTuple):
-    """For each pair of core concepts, the summed product of residuals and the people who rated both."""
-
-    products: Floats
-    counts: Floats
+PRIOR_PAIRS = 3000.0  # pairs of ratings that the default variances are worth
 
 
 def fit_ratings(scope: Scope, ratings: Rows, random: np.random.Generator) -> RatingFit:
@@ -47,14 +31,20 @@ def fit_ratings(scope: Scope, ratings: Rows, random: np.random.Generator) -> Rat
     place[core] = np.arange(len(core))
     residuals = ratings._replace(node=place[ratings.node], value=ratings.value - mean[ratings.node])
     residuals = residuals.where(residuals.node >= 0)
-    moments = _moments(residuals, len(core))
+    moments = Moments.of(residuals, len(core))
     variances = _between_people(moments, kinships)
-    departure = _Departure(variances.covariance(scope).table(core, core), variances.noise)
-    trust, rank = _tune(departure, residuals, moments, random)
-    directions, gains = departure.strongest(moments, trust)
+    departure = Departure(variances.covariance(scope).table(core, core), variances.noise)
+    spectrum, slopes = departure.learn(residuals, moments, random)
+    if slopes:  # a Newton step on the means: who rated a concept is told by all their other ratings
+        held = np.linalg.inv(
+            between.shared + between.kin * kinships[between.k] + between.own * np.eye(len(core))
+        )
+        pull = count[core] * (averages[core] - mean[core]) / within
+        step = np.linalg.solve(slopes.precision + held, slopes.mean - pull)
+        averages[core] += step + within / count[core] * (held @ step)
     return RatingFit(
         scope.concept[rated], count[rated], averages[rated], floats(between), floats(variances),
-        scope.concept[core], floats(departure.whitening.T @ directions[:, :rank]), floats(gains[:rank]),
+        scope.concept[core], floats(departure.whitening.T @ spectrum.directions), floats(spectrum.gains),
     )  # fmt: skip
 
 
@@ -78,28 +68,12 @@ def _between_concepts(averages: Floats, noise: Floats, kinships: dict[float, Flo
     sample = np.arange(len(averages))[:: len(averages) // 300 + 1]
     start, lead = ints([0, len(sample)]), averages[sample] - NEUTRAL
 
-    def misfit(each: Variances) -> float:
+    def loss(each: Variances) -> float:
         table = each.shared + each.kin * kinships[each.k]
-        weights, log_determinant = solve_within(table, start, ints(sample), each.own + noise[sample], lead)
-        return float(weights @ lead + log_determinant)
+        return misfit(table, start, sample, each.own + noise[sample], lead)
 
     options = [(k, share) for k in (0.5, 1.0) for share in (0.15, 0.4, 0.65, 0.9)]
-    return min((Variances(k, 0.02, spread * s, spread * (1 - s)) for k, s in options), key=misfit)
-
-
-def _moments(residuals: Rows, size: int) -> Moments:
-    products, counts = np.zeros((2, size, size))
-    step = CELLS // size
-    for first in range(0, residuals.people, step):
-        part = residuals.of(np.arange(first, min(first + step, residuals.people)))
-        for total, values in ((products, part.value), (counts, np.ones(len(part.node)))):
-            table = part.sparse(values, size)
-            if len(values) > 0.05 * part.people * size:
-                dense = table.toarray()
-                total += dense.T @ dense
-            else:
-                total += (table.T @ table).toarray()
-    return Moments(products, counts)
+    return min((Variances(k, 0.02, spread * s, spread * (1 - s)) for k, s in options), key=loss)
 
 
 def _between_people(moments: Moments, kinships: dict[float, Floats]) -> Variances:
@@ -119,50 +93,3 @@ def _between_people(moments: Moments, kinships: dict[float, Floats]) -> Variance
     _, k, shared, kin = min(options)
     shared, kin = np.array([shared, max(kin, 0.02)]) / max(1, (shared + kin) / 0.9)
     return Variances(k, total * shared, total * kin, total * (1 - shared - kin))
-
-
-class _Departure:
-    """Splits the gap between an observed covariance and the prior into independent directions."""
-
-    def __init__(self, prior: Floats, noise: float) -> None:
-        self.prior, self.noise = prior, noise
-        self.lower = np.linalg.cholesky(prior)
-        self.whitening = solve_triangular(self.lower, np.eye(len(prior)), lower=True)
-
-    def strongest(self, moments: Moments, trust: float) -> tuple[Floats, Floats]:
-        """Orthonormal directions and their gains, the largest change first."""
-        expected = self.prior + self.noise * np.eye(len(self.prior))
-        gap = (moments.products - moments.counts * expected) / (moments.counts + trust)
-        gains, directions = np.linalg.eigh(self.whitening @ gap @ self.whitening.T)
-        order = np.argsort(-np.abs(gains), kind="stable")[: RANKS[-1]]
-        return directions[:, order], np.maximum(gains[order], LEAST_KEPT - 1)
-
-    def tables(self, moments: Moments, trust: float) -> Iterator[tuple[int, Floats]]:
-        """The covariance at each rank."""
-        directions, gains = self.strongest(moments, trust)
-        loadings = self.lower @ directions
-        for rank in sorted({min(rank, len(gains)) for rank in RANKS}):
-            yield rank, self.prior + (loadings[:, :rank] * gains[:rank]) @ loadings[:, :rank].T
-
-
-def _tune(
-    departure: _Departure, residuals: Rows, moments: Moments, random: np.random.Generator
-) -> tuple[float, int]:
-    """The trust and rank under which people who were held out are most likely."""
-    if residuals.people < FEWEST_TO_TUNE:
-        return USUAL_TRUST, RANKS[-1]
-    order = random.permutation(residuals.people)[: residuals.people // 4]
-    held = residuals.of(order[np.cumsum(np.minimum(residuals.sizes[order], JUDGED_EACH)) <= JUDGED_RATINGS])
-    theirs = _moments(held, len(departure.prior))
-    others = Moments(moments.products - theirs.products, moments.counts - theirs.counts)
-    held = held.where(random.random(len(held.node)) * held.sizes[owners(held.start)] < JUDGED_EACH)
-    noise = np.full(len(held.node), departure.noise)
-
-    def misfit(table: Floats) -> float:
-        weights, log_determinant = solve_within(table, held.start, held.node, noise, held.value)
-        return float(weights @ held.value + log_determinant)
-
-    options = [(misfit(departure.prior), USUAL_TRUST, 0)]
-    for trust in TRUSTS:
-        options += [(misfit(table), trust, rank) for rank, table in departure.tables(others, trust)]
-    return min(options)[1:]

@@ -44,6 +44,12 @@ def _iterate(covariance: Covariance, node: Ints, noise: Floats, right: Floats) -
     )
 
 
+def misfit(table: Floats, start: Ints, place: Ints, noise: Floats, values: Floats) -> float:
+    """Minus twice the log likelihood of the rows of `values`, but for a constant."""
+    weights, log_determinant = solve_within(floats(table), start, ints(place), floats(noise), floats(values))
+    return float(weights @ values + log_determinant)
+
+
 @vector_kernel
 def solve_within(
     table: Floats, start: Ints, place: Ints, noise: Floats, right: Floats
@@ -57,6 +63,46 @@ def solve_within(
         for at in range(len(lower)):
             log_determinant += 2 * np.log(lower[at, at])
     return result, log_determinant
+
+
+@vector_kernel
+def likelihood_slopes(
+    table: Floats, start: Ints, place: Ints, values: Floats, freedom: int
+) -> tuple[Floats, Floats, Floats]:
+    """Sums over people of aaᵀ - P, of a and of P, with P their precision and a = P · values.
+
+    As in a Student's t distribution, a person with unusually large values counts for less in the first.
+    """
+    outer, precision, mean = np.zeros_like(table), np.zeros_like(table), np.zeros(len(table))
+    for person in range(len(start) - 1):
+        own, seen = place[start[person] : start[person + 1]], values[start[person] : start[person + 1]]
+        lower, solved = _cholesky(table, own, np.zeros(len(own))), seen.copy()
+        _substitute(lower, solved)
+        weight = (freedom + len(own)) / (freedom + np.sum(solved * seen))
+        inverse = _inverse_transposed(lower)
+        for i in range(len(own)):
+            mean[own[i]] += solved[i]
+            for j in range(i + 1):
+                entry, half = 0.0, 0.5 if i == j else 1.0
+                left, right = inverse[i, i:], inverse[j, i:]
+                for k in range(len(left)):
+                    entry += left[k] * right[k]
+                precision[own[i], own[j]] += half * entry
+                outer[own[i], own[j]] += half * weight * solved[i] * solved[j]
+    precision = precision + precision.T
+    return outer + outer.T - precision, mean, precision
+
+
+@vector_kernel
+def _inverse_transposed(lower: Floats) -> Floats:
+    upper = np.zeros_like(lower)
+    for j in range(len(lower)):
+        for i in range(j, len(lower)):
+            rest, left, right = 1.0 if i == j else 0.0, lower[i, j:i], upper[j, j:i]
+            for k in range(len(left)):
+                rest -= left[k] * right[k]
+            upper[j, i] = rest / lower[i, i]
+    return upper
 
 
 @vector_kernel
