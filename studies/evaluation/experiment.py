@@ -1,0 +1,121 @@
+"""Who is tested, who is learned from, and the loop that scores them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.errors import InputError
+from propagation.engine.arrays import Floats, Ints
+
+from .contenders import Scorer
+from .data import History, random_for
+from .design import Design
+from .measures import Answers
+from .protocols import make_protocol
+from .splits import Protocol, Split
+
+BLOCK_CELLS = 1_000_000  # of a people × concepts table held at once
+MOST_CELLS = 30_000_000  # over all splits; past it, or past MOST_LISTS, people are sampled
+MOST_LISTS = 40_000
+SMALLEST_SAMPLE = 200
+SMALL_CROWD, SMALL_CROWD_FOLDS = 30, 20  # so few people differ by luck, so more such crowds are drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some people in one split. `rows` are their positions among the tested."""
+
+    protocol: Protocol
+    split: Split
+    people: Ints
+    rows: Ints
+
+    @cached_property
+    def answers(self) -> dict[str, Answers]:
+        return self.protocol.answers(self.split, self.people)
+
+    def scores(self, scorer: Scorer, shown: History | None = None) -> Floats:
+        scores = scorer.scores(shown or self.split.shown, self.people, self.protocol.concepts)
+        return self.protocol.as_columns(scores)
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """The tested people, in folds. Each fold is predicted by what was learned from everybody outside it."""
+
+    protocol: Protocol
+    people: Ints
+    folds: list[Ints]
+    drawn_from: int
+
+    @classmethod
+    def plan(cls, data: History, design: Design, effort: float = 1.0) -> Self:
+        """`effort` scales the size above which people are sampled."""
+        protocol = make_protocol(data, design)
+        pool = protocol.eligible[protocol.eligible % design.every == 0]
+        if not len(pool):
+            raise InputError(f"Testing one person in {design.every} leaves nobody with something to predict.")
+        lists = min(MOST_LISTS, MOST_CELLS / protocol.width) * effort
+        size = design.sample or max(SMALLEST_SAMPLE, int(lists / protocol.split_count))
+        # Lots are drawn for everybody, so that one person's answers cannot move another to a different fold.
+        lot = random_for(design.seed, "people").permutation(data.log.people)
+        people = np.sort(pool[np.argsort(lot[pool])[:size]])
+        count = protocol.fold_count
+        if design.others is not None and design.others <= SMALL_CROWD:
+            count = SMALL_CROWD_FOLDS if design.others else 1
+        elif design.every > 1 or size <= data.log.people / count:
+            count = 1  # the untested are crowd enough
+        folds = [people[lot[people] % count == number] for number in range(count)]
+        return cls(protocol, people, [fold for fold in folds if len(fold)], len(pool))
+
+    @property
+    def design(self) -> Design:
+        return self.protocol.design
+
+    def only(self, people: Ints) -> Self:
+        """Fewer people to score, with the same splits and the same crowds."""
+        return replace(self, people=np.intersect1d(self.people, people))
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        numbers = range(self.protocol.split_count)
+        return [self.protocol.split(number, self.people).limited(self.design.history) for number in numbers]
+
+    def crowds(self) -> Iterator[tuple[Ints, History]]:
+        """The tested people of each fold, and the feedback that may be learned from for them."""
+        known = self.protocol.known
+        everyone = np.unique(known.log.person)
+        for number, fold in enumerate(self.folds):
+            if len(tested := np.intersect1d(fold, self.people)):
+                others = np.setdiff1d(everyone, fold)
+                lot = random_for(self.design.seed, "crowd", number).random(known.log.people)
+                yield tested, known.of(others[np.argsort(lot[others])[: self.design.others]])
+
+    def blocks(self, split: Split, people: Ints) -> Iterator[Block]:
+        step = max(1, BLOCK_CELLS // self.protocol.width)
+        for first in range(0, len(people), step):
+            some = people[first : first + step]
+            yield Block(self.protocol, split, some, np.searchsorted(self.people, some))
+
+
+class Tally:
+    """One measure of one contender for each tested person in each split; NaN where it was not scored."""
+
+    def __init__(self, splits: int, people: int) -> None:
+        self.values = np.full((splits, people), np.nan)
+
+    @property
+    def totals(self) -> Floats:
+        return np.nansum(self.values, axis=0)  # type: ignore[no-any-return]
+
+    @property
+    def counts(self) -> Floats:
+        return (~np.isnan(self.values)).sum(axis=0, dtype=float)  # type: ignore[no-any-return]
+
+    @property
+    def mean(self) -> float | None:
+        count = self.counts.sum()
+        return float(self.totals.sum() / count) if count else None
