@@ -1,6 +1,7 @@
 """Everybody's evidence, read a chunk of people at a time so that the whole log is never in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,14 +20,16 @@ from propagation.profiles.stored import load_declarations, load_events
 CHUNK_EVENTS = 50_000
 
 
-def evidence_by_chunk(setup: Setup, roster: Roster) -> Iterator[Evidence]:
-    """In the roster's order. Each chunk numbers its own people from 0."""
+def evidence_in_chunks(setup: Setup, roster: Roster, progress: Callable[[float], None]) -> Evidence:
+    """The same as `whole_evidence`. Only the sums are kept, at 16 bytes for each person and source."""
+    chunks = []
     for start, end in pairwise(_boundaries(setup, roster)):
-        yield evidence_from(setup, _history(setup, roster, start, end))
+        progress(start / len(roster))
+        chunks.append(evidence_from(setup, _history(setup, roster, start, end)))
+    return _joined(chunks)
 
 
-def joined(chunks: Sequence[Evidence]) -> Evidence:
-    """One or more chunks as one evidence, at 16 bytes for each person and source."""
+def _joined(chunks: Sequence[Evidence]) -> Evidence:
     drawn = [chunk.declared for chunk in chunks]
     declared = Declared(
         _joined_starts([part.start for part in drawn]),
@@ -39,7 +42,7 @@ def joined(chunks: Sequence[Evidence]) -> Evidence:
         concept=np.concatenate([chunk.concept for chunk in chunks]),
         feedback=np.concatenate([chunk.feedback for chunk in chunks]),
         declared=declared,
-        unweighted={},
+        unweighted=sum((Counter(chunk.unweighted) for chunk in chunks), Counter()),
     )
 
 

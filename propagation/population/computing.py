@@ -1,6 +1,9 @@
 """Propagating for everyone in a context: top interests, cohort means and the distances near the top."""
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +12,7 @@ from propagation.contexts.preview import geometry
 from propagation.engine import TOP, Evidence, Scope, rank
 from propagation.engine.arrays import Floats, Ints
 from propagation.engine.ranking import PRECISION
-from propagation.population.chunks import evidence_by_chunk, joined
+from propagation.population.chunks import evidence_in_chunks
 from propagation.population.results import TopInterests
 from propagation.profiles.roster import Members, Roster, cohorts_of, roster_of
 from propagation.profiles.setup import Setup
@@ -21,6 +24,8 @@ TOP_PER_COHORT = 5
 MOST_COHORTS = 200
 MOST_BRANCHES = 30
 PEOPLE_PER_STEP = 250
+THREADS = min(4, os.cpu_count() or 1)
+THREADED_FROM_CONCEPTS = 5_000
 
 Progress = Callable[[float, str], None]
 
@@ -32,7 +37,8 @@ def compute(setup: Setup, progress: Progress) -> tuple[TopInterests, dict[str, A
     branches = top_branches(scope)
     c = 1.0 if setup.parameters.model == "decay" else setup.parameters.c  # that model counts steps
     distances = scope.distances(branches, branches, c)
-    tops, evidence = _top_interests(setup, roster, progress)
+    evidence = evidence_in_chunks(setup, roster, lambda done: progress(0.3 * done, "Reading feedback"))
+    tops = _top_interests(setup, roster, evidence, progress)
     cohorts = [cohort for cohort in cohorts_of(setup.ontology) if len(cohort.people)]
     return (
         tops,
@@ -69,20 +75,21 @@ def top_branches(scope: Scope) -> Ints:
     return np.array(outline[1:], np.int64)
 
 
-def _top_interests(setup: Setup, roster: Roster, progress: Progress) -> tuple[TopInterests, Evidence]:
+def _top_interests(setup: Setup, roster: Roster, evidence: Evidence, progress: Progress) -> TopInterests:
     width = min(TOP_PER_PERSON, int(setup.scope.relevant.sum()))
     concepts, interests = np.zeros((len(roster), width), np.int32), np.zeros((len(roster), width))
-    chunks, done = [], 0
-    for chunk in evidence_by_chunk(setup, roster):
-        active = np.flatnonzero(np.diff(chunk.start))
-        for first in range(0, len(active), PEOPLE_PER_STEP):
-            people = active[first : first + PEOPLE_PER_STEP]
-            progress(0.9 * (done + int(people[0])) / len(roster), "Propagating for everyone")
-            concepts[done + people], interests[done + people] = setup.model.top(chunk, people, width)
-        chunks.append(chunk)
-        done += chunk.people
+    steps = np.split(np.arange(len(roster)), range(PEOPLE_PER_STEP, len(roster), PEOPLE_PER_STEP))
+    # The sweeps release the GIL, which pays once they take longer than the Python around them.
+    threads = ThreadPoolExecutor(THREADS if setup.scope.layout.size >= THREADED_FROM_CONCEPTS else 1)
+    try:
+        tops = threads.map(partial(setup.model.top, evidence, n=width), steps)
+        for people in steps:
+            progress(0.3 + 0.6 * int(people[0]) / len(roster), "Propagating for everyone")
+            concepts[people], interests[people] = next(tops)
+    finally:
+        threads.shutdown(cancel_futures=True)
     interests[~_is_positive(interests)] = 0
-    return TopInterests(roster.pks, concepts, interests), joined(chunks)
+    return TopInterests(roster.pks, concepts, interests)
 
 
 def _most_common(scope: Scope, tops: TopInterests) -> list[tuple[int, int]]:

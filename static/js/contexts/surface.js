@@ -5,6 +5,7 @@ import { el, fill, icon, plural, toast } from "../dom.js";
 import { conceptTree } from "../tree.js";
 import { announce, byId, changed, draft, events, page } from "./draft.js";
 
+const FEW_ROWS = 5; // a tree that starts with no more is opened one level further
 const [search, list, treeElement] = ["surface-search", "surface-list", "surface-tree"].map(byId);
 const known = new Map(); // concept id: what the tree, the search or the last preview said of it
 const rows = new Map(); // kept between previews, so that typing in one is not interrupted
@@ -23,7 +24,11 @@ const tree = conceptTree(treeElement, {
   },
 });
 const reveal = (concept) => tree.reveal(concept).catch((error) => toast(error.message, "error"));
-tree.ready.then(() => draft.surface.size && reveal([...draft.surface.keys()][0]));
+tree.ready.then(async () => {
+  if (draft.surface.size) return reveal([...draft.surface.keys()][0]);
+  const { rows: top } = tree.outline;
+  if (top.length <= FEW_ROWS) for (const { place } of top) await tree.toggle(place, true);
+});
 
 conceptSearch(search, (found) => {
   search.value = "";
