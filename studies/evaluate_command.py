@@ -23,7 +23,9 @@ from studies.evaluation.sweeps import tune
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_arguments(parser)
-    add = parser.add_argument_group("the evaluation (--top is the n of nDCG, precision and recall)").add_argument
+    add = parser.add_argument_group(
+        "the evaluation (--top is the n of nDCG, precision and recall)"
+    ).add_argument
     add("--protocol", choices=list(PROTOCOLS), help="default: leaf for ratings, temporal for logs")
     for name, option in OPTIONS.items():
         if name != "top":
@@ -40,7 +42,9 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("--tune chooses whom to test, so it cannot go with --person.")
     inputs = load_inputs(options)
     data = history_of(inputs)
-    design = Design.from_mapping(vars(options) | {"protocol": options.protocol or fitting_protocol(obstacles(data))})
+    design = Design.from_mapping(
+        vars(options) | {"protocol": options.protocol or fitting_protocol(obstacles(data))}
+    )
     result: Result = {"parameters": inputs.parameters.as_dict()}
     if options.tune:
         result["search"], outcome = tune(data, design, inputs.parameters)
@@ -72,11 +76,18 @@ def _lines(result: Result) -> Iterator[str]:
     first = contenders[0]
     yield f"Chosen settings: {wording.settings_line(result['parameters'])}"
     if search := result.get("search"):
-        yield f"Tuned settings, found on {search['choosing']:,} other people: {wording.settings_line(search['best'])}"
+        best = wording.settings_line(search["best"])
+        yield f"Tuned settings, found on {search['choosing']:,} other people: {best}"
     yield from wording.method_notes(result)
     for deciding in (name for name in result["measures"] if name.removeprefix("new_") == design.headline):
-        rest = [n for n in result["measures"] if n != deciding and n.startswith("new_") == deciding.startswith("new_")]
-        titles = [wording.describe_measure(name.removeprefix("new_"), design).title for name in (deciding, *rest)]
+        rest = [
+            n
+            for n in result["measures"]
+            if n != deciding and n.startswith("new_") == deciding.startswith("new_")
+        ]
+        titles = [
+            wording.describe_measure(name.removeprefix("new_"), design).title for name in (deciding, *rest)
+        ]
         corner = "New concepts" if deciding.startswith("new_") else ""
         rows = [[corner, titles[0], "95% interval", f"Against {first['key']}", "95% interval", *titles[1:]]]
         for each in contenders:

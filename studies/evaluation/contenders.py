@@ -90,7 +90,7 @@ class Calibrated:
 
     def learn(self, crowd: History, design: Design) -> Scorer:
         learned = fit(_observed(crowd, self.weights), np.unique(crowd.log.person), seed=design.seed)
-        return Fitted(CalibratedModel(crowd.scope, Parameters(model="calibrated"), learned), self.weights)
+        return Fitted(CalibratedModel(crowd.scope, Parameters(), learned), self.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,9 @@ def line_up(chosen: Parameters) -> list[Contender]:
         Contender("chosen", "Chosen settings", "The model and parameters under test.", method_for(chosen)),
         *(Contender(key, title, about, OwnFeedback(each)) for key, title, about, each in variants),
         Contender("popularity", "Popularity", "The same list for all: what other people like.", Popularity()),
-        Contender("calibrated", "Calibrated", "Own feedback, read with what others like together.", Calibrated()),
+        Contender(
+            "calibrated", "Calibrated", "Own feedback, read with what others like together.", Calibrated()
+        ),
     ]
 
 

@@ -33,7 +33,9 @@ OPTIONS = {
     "splits": Option(1, 100, "Random splits", "How many random halves leaf and mixed average over."),
     "top": Option(1, 1000, "List length", "The n of nDCG, precision and recall: 5 for ratings, 10 for logs."),
     "history": Option(1, 10**9, "Feedback shown", "At most this many ratings, or latest events, per person."),
-    "others": Option(0, 10**9, "Other people", "At most this many for popularity and calibrated to learn from."),
+    "others": Option(
+        0, 10**9, "Other people", "At most this many for popularity and calibrated to learn from."
+    ),
     "sample": Option(1, 10**6, "People tested", "At most this many. Large data is sampled in any case."),
     "every": Option(1, 1000, "Test every nth person", "In the order of their first event."),
     "cut": Option(0.05, 0.95, "Share before the cut", "The share of all events that temporal shows."),

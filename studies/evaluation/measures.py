@@ -79,7 +79,7 @@ def _rounded(scores: Floats, cells: Ints) -> Floats:
 
 @vector_kernel
 def _rank(values: Floats, ranks: Floats) -> None:
-    """Fills `ranks` with the number of lower values minus that of higher ones: twice the centred mean rank."""
+    """Fills `ranks` with the number of lower values minus that of higher ones: a centred mean rank."""
     size = len(values)
     if size <= SHORT_LIST:
         for at in range(size):

@@ -32,7 +32,9 @@ class RatingProtocol(Protocol):
         log, target, self._parts = data.derive("ratings", lambda: _latest_ratings(data))
         if not len(log):
             none_at_all = np.isnan(data.log.rating).all()
-            raise InputError("There are no ratings." if none_at_all else "No rating lies within this context.")
+            raise InputError(
+                "There are no ratings." if none_at_all else "No rating lies within this context."
+            )
         self._log, self.share = log, (log.rating - log.low) / (log.high - log.low)
         self._is_leaf = (log.concept < 0) | data.scope.is_leaf[log.concept]
         flat = _flat_people(log, self.share) if design.drop_flat else np.zeros(log.people, bool)
@@ -63,7 +65,9 @@ class RatingProtocol(Protocol):
             only = "Only leaves have been rated." if not inner.any() else None
             raise InputError(only if only and protocol != "leaf" else f"Nobody has rated {NEEDS[protocol]}.")
         if not (enough & ~flat).any():
-            raise InputError("Everybody gave nearly the same answer throughout, so that filter leaves nobody.")
+            raise InputError(
+                "Everybody gave nearly the same answer throughout, so that filter leaves nobody."
+            )
         return np.flatnonzero(enough & ~flat)
 
     def split(self, number: int, people: Ints) -> Split:

@@ -38,7 +38,9 @@ def unreported(fraction: float, step: str) -> None:
     """Progress that nobody follows."""
 
 
-def score(experiment: Experiment, contenders: Sequence[Contender], progress: Progress = unreported) -> Outcome:
+def score(
+    experiment: Experiment, contenders: Sequence[Contender], progress: Progress = unreported
+) -> Outcome:
     """Every measure and the cold-start curve. Each method learns once per fold."""
     progress(0, "Holding feedback out")
     outcome, splits, size = Outcome(experiment, contenders), experiment.splits, len(experiment.people)
@@ -82,7 +84,9 @@ def headline_of(experiment: Experiment, method: Method) -> Tally:
 
 def _cold_starts(split: Split, experiment: Experiment) -> dict[int, Split]:
     """The split with less and less shown. An amount counts if a tenth of the people have more."""
-    plenty = np.quantile(experiment.splits[0].amounts[experiment.people], 0.9) if len(experiment.people) else 0
+    plenty = (
+        np.quantile(experiment.splits[0].amounts[experiment.people], 0.9) if len(experiment.people) else 0
+    )
     return {amount: split.limited(amount) for amount in CURVE_AMOUNTS if amount < plenty}
 
 

@@ -44,7 +44,7 @@ class Split:
 
 
 class Protocol(ABC):
-    """A way to hold feedback out. Making one raises an InputError that says why the data cannot support it."""
+    """A way to hold feedback out. If the data cannot support it, making one raises the reason."""
 
     concepts: Ints  # those for which contenders give scores
     eligible: Ints  # the people who have something to predict

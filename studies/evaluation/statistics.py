@@ -69,4 +69,8 @@ def direction_of(difference: Interval | None, people: int) -> int:
 
 def _interval(mean: float, low: float, high: float) -> Interval:
     """Rounded, so that the order of a sum cannot show in a repeated run."""
-    return {"mean": round(float(mean), 9) + 0, "low": round(float(low), 9) + 0, "high": round(float(high), 9) + 0}
+    return {
+        "mean": round(float(mean), 9) + 0,
+        "low": round(float(low), 9) + 0,
+        "high": round(float(high), 9) + 0,
+    }

@@ -52,7 +52,9 @@ def summarise(outcome: Outcome) -> Result:
         "measures": measures,
         "contenders": [describe(at, contender) for at, contender in enumerate(contenders)],
         "curve_amounts": list(outcome.curves[first]),
-        "interval_coverage": outcome.within_interval / outcome.with_interval if outcome.with_interval else None,
+        "interval_coverage": outcome.within_interval / outcome.with_interval
+        if outcome.with_interval
+        else None,
         "facts": {
             **experiment.protocol.facts,
             "eligible": len(experiment.protocol.eligible),

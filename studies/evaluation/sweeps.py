@@ -113,7 +113,9 @@ def sweep(landscape: Landscape, base: Parameters, grid: Grid, progress: Progress
 def halves(experiment: Experiment) -> tuple[Ints, Ints]:
     """The people who choose the settings, and the others, on whom they are tested."""
     if len(experiment.people) < 2:
-        raise InputError("Tuning needs at least two people: some to choose settings, and others to test them.")
+        raise InputError(
+            "Tuning needs at least two people: some to choose settings, and others to test them."
+        )
     protocol = experiment.protocol
     lot = random_for(experiment.design.seed, "halves").random(protocol.data.log.people)
     people = experiment.people[np.argsort(lot[experiment.people])]

@@ -20,7 +20,9 @@ _MEASURES = {
         "and 1 is perfect. Even a random order scores above 0.",
     ),
     "precision": Described("Precision@{n}", "The share of the model's first {n} that the person {liked}."),
-    "recall": Described("Recall@{n}", "Of all that the person {liked}, the share among the model's first {n}."),
+    "recall": Described(
+        "Recall@{n}", "Of all that the person {liked}, the share among the model's first {n}."
+    ),
     "coverage": Described(
         "Coverage", "The share of held-out feedback on which the model has any opinion: a score other than 0."
     ),
@@ -74,12 +76,14 @@ def settings_line(parameters: Mapping[str, Any]) -> str:
 
 
 def standing(result: Result) -> dict[int, list[dict[str, Any]]]:
-    """The other contenders, best first, by whether the first one clearly beats them (1), loses (-1) or neither."""
+    """The other contenders, best first, by whether the first beats them (1), loses (-1) or neither (0)."""
     first, *others = result["contenders"]
     measure = result["headline"]
     groups: dict[int, list[dict[str, Any]]] = {-1: [], 0: [], 1: []}
     for other in sorted(others, key=lambda other: -other["measures"][measure]["mean"]):
-        groups[direction_of(first["differences"][other["key"]][measure], result["facts"]["scored"])].append(other)
+        groups[direction_of(first["differences"][other["key"]][measure], result["facts"]["scored"])].append(
+            other
+        )
     return groups
 
 
@@ -87,15 +91,21 @@ def verdict(result: Result) -> str:
     first, measure, groups = result["contenders"][0], result["headline"], standing(result)
 
     def named(contenders: list[dict[str, Any]]) -> str:
-        *most, last = [f"{each['title']} ({number(each['measures'][measure]['mean'])})" for each in contenders]
+        *most, last = [
+            f"{each['title']} ({number(each['measures'][measure]['mean'])})" for each in contenders
+        ]
         return f"{', '.join(most)} and {last}" if most else last
 
     title = describe_measure(measure, Design(**result["design"])).title
-    opening = f"The {first['title'].lower()} reach a mean {title} of {number(first['measures'][measure]['mean'])}."
+    opening = (
+        f"The {first['title'].lower()} reach a mean {title} of {number(first['measures'][measure]['mean'])}."
+    )
     if result["facts"]["scored"] < FEWEST_TO_DECIDE:
         return f"{opening} With fewer than {FEWEST_TO_DECIDE} people, no difference can be told from luck."
     verbs = {-1: "lose to", 0: "cannot be told from", 1: "beat"}
-    return " ".join([opening, *(f"They {verbs[side]} {named(group)}." for side, group in groups.items() if group)])
+    return " ".join(
+        [opening, *(f"They {verbs[side]} {named(group)}." for side, group in groups.items() if group)]
+    )
 
 
 def method_notes(result: Result) -> list[str]:
@@ -105,7 +115,9 @@ def method_notes(result: Result) -> list[str]:
     notes = [PROTOCOLS[design.protocol].about]
     if "cut" in facts:
         cut = datetime.fromtimestamp(0, UTC) + timedelta(seconds=facts["cut"])
-        notes.append(f"The cut is at {cut:%Y-%m-%d %H:%M} UTC, after {facts['shown_share']:.0%} of the events.")
+        notes.append(
+            f"The cut is at {cut:%Y-%m-%d %H:%M} UTC, after {facts['shown_share']:.0%} of the events."
+        )
     splits = f" in {facts['splits']} random splits" if facts["splits"] > 1 else ""
     limit = f" (at most {design.history:,})" if design.history else ""
     notes.append(

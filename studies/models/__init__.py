@@ -1,0 +1,3 @@
+from studies.models.runs import Run
+
+__all__ = ["Run"]

@@ -1,0 +1,56 @@
+"""The accuracy of what-if settings beside the saved ones, quickly enough to follow a slider."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.memo import Memo
+from propagation.profiles.setup import Setup
+from studies.evaluation.contenders import method_for
+from studies.evaluation.design import PROTOCOLS, Design
+from studies.evaluation.experiment import Experiment, Tally
+from studies.evaluation.protocols import fitting_protocol
+from studies.evaluation.running import headline_of
+from studies.evaluation.statistics import direction_of, interval_of, resampled_means
+from studies.evaluation.wording import describe_measure
+from studies.lab.stored import data_key, load, obstacles_in
+
+SPLITS = 3
+OTHERS = 1000
+EFFORT = 0.03  # of a full evaluation's limit on size
+
+_experiments: Memo[Experiment] = Memo(size=3)
+_tallies: Memo[Tally] = Memo(size=64)
+
+
+def live_accuracy(saved: Setup, current: Setup) -> dict[str, Any]:
+    """The saved weights decide what counts as a hit, so that both are held to the same answers."""
+    key = data_key(saved)
+    try:
+        design = Design(fitting_protocol(obstacles_in(saved)), splits=SPLITS, others=OTHERS)
+        experiment = _experiments.get(key, lambda: Experiment.plan(load(saved).history, design, EFFORT))
+        tallies = [_tally(key, experiment, setup) for setup in (current, saved)]
+    except InputError as error:
+        return {"available": False, "reason": str(error)}
+    totals, counts = np.array([[tally.totals, tally.counts] for tally in tallies]).transpose(1, 0, 2)
+    means, scored = resampled_means(totals, counts, design.seed), int((counts[0] > 0).sum())
+    difference = interval_of(means[0] - means[1])
+    return {
+        "available": True,
+        "protocol": design.protocol,
+        "protocol_about": PROTOCOLS[design.protocol].about,
+        "measure": describe_measure(design.headline, design)._asdict(),
+        "current": tallies[0].mean,
+        "saved": tallies[1].mean,
+        "difference": difference,
+        "direction": direction_of(difference, scored),
+        "people": scored,
+        "sampled_from": experiment.drawn_from if len(experiment.people) < experiment.drawn_from else None,
+    }
+
+
+def _tally(key: Hashable, experiment: Experiment, setup: Setup) -> Tally:
+    method = method_for(setup.parameters, setup.weights)
+    return _tallies.get((key, method), lambda: headline_of(experiment, method))
