@@ -1,29 +1,54 @@
 """Learns popularity and patterns from the crowd's actions, and the blend that best predicts later ones."""
 
 import dataclasses
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from scipy.special import expit
 
-from ..arrays import Floats, Ints, Mask, entries, floats, ints, owners
+from ..arrays import Floats, Ints, Mask, floats, ints, owners
 from ..scope import Scope
-from .actions import BANDS, KNOTS, OWN, USUAL_BLEND, USUAL_BLENDS, ActionFit, ActionModel, knot_shares
+from .actions import (
+    BANDS,
+    KNOTS,
+    OWN,
+    TOGETHER,
+    USUAL_BLEND,
+    USUAL_BLENDS,
+    ActionFit,
+    ActionModel,
+    knot_shares,
+)
 from .covariance import CELLS
 from .observations import Rows, Timeline, starts
 
 MOST_JUDGES = 2000  # people whose later actions teach the blend
 MOST_CELLS = 15_000_000  # of histories × concepts scored for that
-MOST_CASES = 100_000  # of those cells, kept for the regression
+MOST_CASES = 60_000  # of those cells, kept for the regression
+COMPANY_RANK, COMPANY_BOOST = 64, 5.0
 LATER_SHARE = 0.25
 RARE = 10.0  # people added to every concept's count, so that a rare concept cannot make a pattern
 HOLD, SMOOTH = 3.0, 30.0  # penalties on leaving the usual blend, and on differences between knots
 
 
-def fit_actions(timeline: Timeline, people: Ints, population: int, random: np.random.Generator) -> ActionFit:
-    """Each of `people` has a liking action; `population` counts those with any feedback."""
-    scope, order = timeline.scope, entries(timeline.start, people)
-    actions = timeline.summed(starts(np.diff(timeline.start)[people]), timeline.order[order])
-    liked = actions.where(actions.value > 0)
+class Cases(NamedTuple):
+    """Cells of a histories × concepts table, and whether the person later acted on the concept."""
+
+    signals: Floats
+    shares: Floats  # of each knot
+    activity: Floats  # how much more than usual the person did later, as a logarithm
+    outcome: Mask
+
+    def where(self, kept: Mask) -> "Cases":
+        return Cases(self.signals[kept], self.shares[kept], self.activity[kept], self.outcome[kept])
+
+
+def fit_actions(
+    timeline: Timeline, people: Ints, liked: Rows, population: int, random: np.random.Generator
+) -> ActionFit:
+    """`liked` has a row, never empty, for each of `people`. `population` counts those with any feedback."""
+    scope = timeline.scope
     whole = _crowd(scope, liked, population, random)
     repeating = random.permutation(np.flatnonzero(np.diff(timeline.start)[people] > 1))
     most = min(len(people) // 3, MOST_JUDGES, max(100, MOST_CELLS // (3 * scope.layout.size)))
@@ -33,20 +58,19 @@ def fit_actions(timeline: Timeline, people: Ints, population: int, random: np.ra
     others = _crowd(scope, liked.of(np.setdiff1d(np.arange(len(people)), judges)), population, random)
     earlier, later = _histories(timeline, people[judges], random)
     cases = _cases(ActionModel(scope, others), earlier, later, np.unique(liked.node), random)
-    familiar = cases[0][:, OWN.start] > 0
-    blends = [_regress(*(column[kind] for column in cases)) for kind in (~familiar, familiar)]
-    return dataclasses.replace(whole, blend=np.array(blends))
+    return dataclasses.replace(whole, blend=_blends(cases))
 
 
 def _crowd(scope: Scope, liked: Rows, population: int, random: np.random.Generator) -> ActionFit:
     nodes, place = np.unique(liked.node, return_inverse=True)
     counts = floats(np.bincount(place))
-    patterns = _patterns(liked._replace(node=place), counts, random)
-    return ActionFit(scope.concept[nodes], counts, patterns, floats([liked.people, population]), USUAL_BLENDS)
+    liked, people = liked._replace(node=place), floats([liked.people, population])
+    patterns, company = _patterns(liked, counts, random), _company(liked, counts, random)
+    return ActionFit(scope.concept[nodes], counts, patterns, company, people, USUAL_BLENDS)
 
 
 def _patterns(liked: Rows, counts: Floats, random: np.random.Generator) -> Floats:
-    """Correspondence analysis by a randomised SVD.
+    """Correspondence analysis.
 
     The product of two concepts' rows is how much more often than by chance they share a person.
     """
@@ -56,15 +80,28 @@ def _patterns(liked: Rows, counts: Floats, random: np.random.Generator) -> Float
     row_scale = 1 / np.sqrt(by_person)
     column_scale = 1 / np.sqrt(by_node + RARE * strength.mean())
     table = liked.sparse(strength * row_scale[owners(liked.start)] * column_scale[liked.node], len(counts))
-    left, right = by_person * row_scale, by_node * column_scale / total  # their product: chance alone
-    basis = random.standard_normal((len(counts), min(BANDS[-1].stop + 8, len(counts), liked.people)))
-    for _ in range(4):
-        scores = table @ basis - np.outer(left, right @ basis)
-        basis = np.linalg.qr(table.T @ scores - np.outer(right, left @ scores))[0]
-    scores = table @ basis - np.outer(left, right @ basis)
-    values, vectors = np.linalg.eigh(scores.T @ scores)
-    patterns = basis @ (vectors * np.sqrt(np.maximum(values, 0)))[:, ::-1][:, : BANDS[-1].stop]
-    return floats(patterns * (np.sqrt(total) * column_scale)[:, None])
+    by_chance = aslinearoperator((by_person * row_scale)[:, None]) @ aslinearoperator(
+        (by_node * column_scale / total)[None, :]
+    )
+    vectors, squares = _principal(aslinearoperator(table) - by_chance, BANDS[-1].stop, random)
+    return floats(vectors * np.sqrt(squares * total) * column_scale[:, None])
+
+
+def _company(liked: Rows, counts: Floats, random: np.random.Generator) -> Floats:
+    """A ridge regression of each concept on the others (Steck's EASE), in low rank."""
+    table = liked.sparse(np.tanh(2 * liked.value), len(counts))
+    vectors, squares = _principal(aslinearoperator(table), COMPANY_RANK, random)
+    return floats(vectors * np.sqrt(squares / (squares + squares[:16][-1] + RARE)))
+
+
+def _principal(table: LinearOperator, rank: int, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """The leading right singular vectors and squared singular values, by randomised subspace iteration."""
+    basis = random.standard_normal((table.shape[1], min(rank + 8, *table.shape)))
+    for _ in range(3):
+        basis = np.linalg.qr(table.T @ (table @ basis))[0]
+    scores = table @ basis
+    squares, vectors = np.linalg.eigh(scores.T @ scores)
+    return basis @ vectors[:, ::-1][:, :rank], np.maximum(squares[::-1][:rank], 0)
 
 
 def _histories(timeline: Timeline, people: Ints, random: np.random.Generator) -> tuple[Rows, Rows]:
@@ -88,10 +125,8 @@ def _histories(timeline: Timeline, people: Ints, random: np.random.Generator) ->
     return sums[0].where(sums[0].value > 0), sums[1].where(sums[1].value > 0)
 
 
-def _cases(
-    model: ActionModel, earlier: Rows, later: Rows, nodes: Ints, random: np.random.Generator
-) -> tuple[Floats, Floats, Floats, Mask]:
-    """Signals, knot shares, activity and outcome for a sample of cells that favours the top of a ranking."""
+def _cases(model: ActionModel, earlier: Rows, later: Rows, nodes: Ints, random: np.random.Generator) -> Cases:
+    """A sample of cells that favours the top of a ranking."""
     each = min(len(nodes), max(20, MOST_CASES // earlier.people))
     step = max(1, CELLS // (4 * len(nodes)))
     chosen, outcomes = [], []
@@ -110,7 +145,7 @@ def _cases(
     activity = np.log(np.maximum(later.sizes, 1))
     kept = later.sizes[history] > 0
     history = history[kept]
-    return (
+    return Cases(
         np.concatenate(chosen)[kept],
         knot_shares(earlier)[history],
         (activity - activity.mean())[history],
@@ -118,16 +153,32 @@ def _cases(
     )
 
 
-def _regress(signals: Floats, shares: Floats, activity: Floats, outcome: Mask) -> Floats:
-    """Logistic regression by Newton's method. Knowing how active each person turned out to be keeps
+def _blends(cases: Cases) -> Floats:
+    """The weights for concepts that are new to a person, and for familiar ones.
+
+    Likelihood is decided by the many unlikely concepts, and undervalues what orders the few at the top.
+    So among new concepts `TOGETHER` gets more weight, and the odds are then scaled back to honest chances.
+    """
+    is_familiar = cases.signals[:, OWN.start] > 0
+    new = cases.where(~is_familiar)
+    blend = _regress(new, USUAL_BLEND)
+    blend[:, TOGETHER.stop - 1] += COMPANY_BOOST * len(new.outcome) / (len(new.outcome) + 1000)
+    odds = np.sum(new.shares @ blend * new.signals, axis=1)
+    shift, scale = _regress(new._replace(signals=np.vander(odds, 2, increasing=True)), floats([0, 1])).T
+    blend *= np.maximum(scale, 0.1)[:, None]
+    blend[:, 0] += shift
+    return np.array([blend, _regress(cases.where(is_familiar), USUAL_BLEND)])
+
+
+def _regress(cases: Cases, usual: Floats) -> Floats:
+    """Knots × signals, by logistic regression. Knowing how active each person turned out to be keeps
     that out of the weights; predictions are for a person of average activity."""
-    design = np.column_stack(
-        [(shares[:, :, None] * signals[:, None, :]).reshape(-1, USUAL_BLENDS[0].size), activity]
-    )
-    usual = np.append(np.tile(USUAL_BLEND, len(KNOTS)), 0)
+    width, outcome = len(usual), cases.outcome
+    at_knots = (cases.shares[:, :, None] * cases.signals[:, None, :]).reshape(-1, len(KNOTS) * width)
+    design, usual = np.column_stack([at_knots, cases.activity]), np.append(np.tile(usual, len(KNOTS)), 0)
     steps = np.diff(np.eye(len(KNOTS)), axis=0)
     penalty = HOLD * np.eye(len(usual))
-    penalty[:-1, :-1] += SMOOTH * np.kron(steps.T @ steps, np.eye(len(USUAL_BLEND)))
+    penalty[:-1, :-1] += SMOOTH * np.kron(steps.T @ steps, np.eye(width))
 
     def loss(weights: Floats) -> float:
         odds, away = design @ weights, weights - usual

@@ -19,8 +19,8 @@ KNOTS = np.log1p([1, 8, 64, 512])  # sizes of history at which the blend is lear
 UNKNOWN_SHARE = 0.03  # stands for every concept's popularity when there is no crowd
 
 # The signals, in the order of `ActionModel.signals`, with their weights before any is learnt.
-CROWD, OWN, NEAR, ALIKE = slice(0, 4), slice(4, 7), slice(7, 9), slice(9, 12)
-USUAL_BLEND = np.array([0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.3, 0.5, 0.3, 0.0, 0.0, 0.0])
+CROWD, OWN, NEAR, ALIKE, TOGETHER = slice(0, 4), slice(4, 7), 7, slice(8, 11), slice(11, 13)
+USUAL_BLEND = np.array([*(0, 1, 0, 0), *(1, 1, 0.3), 0.7, *(0, 0, 0), *(0, 0)])
 USUAL_BLENDS = np.tile(USUAL_BLEND, (2, len(KNOTS), 1))
 LEAST_OWN = 0.5  # even where nobody acts twice on a concept, acting on it shows interest
 
@@ -32,16 +32,17 @@ class ActionFit:
     concepts: Ints  # all that were acted on, with:
     counts: Floats  # how many people did
     patterns: Floats  # where each lies along the main differences between people
+    company: Floats  # the product of two rows is how much acting on one concept predicts the other
     people: Floats  # how many have acted, and how many have any feedback
     blend: Floats  # (concepts new to the person, familiar ones) × knots × signals
 
 
 class _Nearness(SpreadingModel):
-    """What each node receives from the other nodes' values."""
+    """What each node receives from the other nodes' values, each divided by e at every link."""
 
-    def __init__(self, scope: Scope, k: float, c: float | None) -> None:
+    def __init__(self, scope: Scope) -> None:
         super().__init__(scope, Parameters())
-        self.fading = Fading(scope, k, c, "all")
+        self.fading = Fading(scope, 1.0, 1.0, "all")
 
     def _sources(self, evidence: Evidence, people: Ints) -> Sources:
         at = entries(evidence.start, people)
@@ -73,16 +74,18 @@ class ActionModel:
     def __init__(self, scope: Scope, fit: ActionFit | None) -> None:
         size = scope.layout.size
         self.has_crowd = fit is not None
-        self.nearness = _Nearness(scope, 1.0, None), _Nearness(scope, 1.0, 1.0)
+        self.nearness = _Nearness(scope)
         self.blend = fit.blend if fit else USUAL_BLENDS
         self.acting = fit.people[0] / fit.people[1] if fit else 1.0
         self.floor = 0.0 if fit else UNKNOWN_SHARE
-        share, self.patterns = np.full(size, UNKNOWN_SHARE), np.zeros((size, 0))
+        share = np.full(size, UNKNOWN_SHARE)
+        self.patterns = self.company = np.zeros((size, 0))
         if fit:
-            share, self.patterns = _spread_over(scope, fit)
+            share, self.patterns, self.company = _spread_over(scope, fit)
+        self.itself = np.minimum(np.sum(self.company**2, axis=1), 0.95)
         self.popularity = logit(share)
         usual = np.arange(size), share / max(share.sum(), 1e-300)
-        self.expected = [np.maximum(near.fading.spread(*usual)[:size], 0) for near in self.nearness]
+        self.expected = np.maximum(self.nearness.fading.spread(*usual)[:size], 0)
 
     def interest(self, actions: Rows, nodes: Ints) -> Floats:
         """People × distinct nodes."""
@@ -97,10 +100,9 @@ class ActionModel:
         result = np.zeros((len(USUAL_BLEND), liked.people, len(nodes)))
         strength = np.log1p(liked.value)
         total = liked.totals(strength)[:, None]
-        result[0], result[1] = 1, self.popularity[nodes]
-        for at, (near, expected) in enumerate(zip(self.nearness, self.expected, strict=True)):
-            result[2 + at] = _softened(total * expected[nodes], total)
-            result[NEAR][at] = _softened(near.received(liked, strength, nodes), total)
+        result[0], result[1], result[2] = 1, self.popularity[nodes], expit(self.popularity[nodes])
+        result[3] = _softened(total * self.expected[nodes], total)
+        result[NEAR] = _softened(self.nearness.received(liked, strength, nodes), total)
         person, column, here = _cells(liked, nodes, len(self.popularity))
         own = np.tanh(2 * liked.value), strength, np.log1p(np.maximum(liked.weight, 0))
         result[OWN, person, column] = np.array(own)[:, here]
@@ -111,6 +113,12 @@ class ActionModel:
                 alike[:] = rows_times(self.patterns[:, band], nodes, taste[:, band].T).T
                 alike[person, column] -= vote[here] * np.sum(self.patterns[liked.node[here], band] ** 2, 1)
                 np.arcsinh(alike, out=alike)
+        if self.company.size:
+            presence = liked.sparse(own[0], len(self.company))
+            together = rows_times(self.company, nodes, (presence @ self.company).T).T
+            together[person, column] -= own[0][here] * np.sum(self.company[liked.node[here]] ** 2, 1)
+            together = np.maximum(together, 0) / (1 - self.itself[nodes])
+            result[TOGETHER] = np.log1p(together / 0.02), np.tanh(together)
         return result
 
     def parts(self, actions: Rows, node: int) -> Parts:
@@ -119,19 +127,20 @@ class ActionModel:
         liked = actions.where(positive)
         person, here = owners(liked.start), liked.node == node
         terms = self._terms(liked, ints(node))[:, :, 0]
-        behind = [near.arriving(liked, np.log1p(liked.value), node) for near in self.nearness]
+        behind = [self.nearness.arriving(liked, np.log1p(liked.value), node)]
         behind += [
             ~here * _votes(liked) * (self.patterns[liked.node, band] @ self.patterns[node, band])
             for band in BANDS
         ]
+        behind += 2 * [~here * np.tanh(2 * liked.value) * (self.company[liked.node] @ self.company[node])]
         pulls = here * terms[OWN].sum(0)[person]
-        for term, amounts in zip(terms[NEAR.start :], behind, strict=True):
+        for term, amounts in zip(terms[NEAR:], behind, strict=True):
             pulls += amounts * _ratio(term, liked.totals(amounts))[person]
         base, full = (self._chance(liked, odds.sum(0)[:, None])[:, 0] for odds in (terms[CROWD], terms))
         result = np.zeros(len(actions.node))
         result[positive] = pulls * _ratio(full - base, liked.totals(pulls))[person]
         disliked, sent = _dislikes(actions)
-        against = self.nearness[1].arriving(disliked, sent, node) - (disliked.node == node) * disliked.value
+        against = self.nearness.arriving(disliked, sent, node) - (disliked.node == node) * disliked.value
         aversion = disliked.totals(against)
         drop = np.expm1(-aversion) * (1 + full)
         result[~positive] = against * _ratio(drop, aversion)[owners(disliked.start)]
@@ -164,7 +173,7 @@ class ActionModel:
 
     def _aversion(self, actions: Rows, nodes: Ints) -> Floats:
         disliked, sent = _dislikes(actions)
-        result = self.nearness[1].received(disliked, sent, nodes)
+        result = self.nearness.received(disliked, sent, nodes)
         person, column, here = _cells(disliked, nodes, len(self.popularity))
         result[person, column] -= disliked.value[here]
         return result
@@ -202,8 +211,8 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0)
 
 
-def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats]:
-    """Every node's popularity and patterns. A node that few acted on leans on its relatives."""
+def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats, Floats]:
+    """Every node's popularity, patterns and company. A node that few acted on leans on its relatives."""
     size, nodes = scope.layout.size, nodes_of(scope, fit.concepts)
     kept = nodes >= 0
     nodes, counts = nodes[kept], fit.counts[kept]
@@ -216,4 +225,7 @@ def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats]:
     nearby = around[:, 0] / around[:, 1]
     share = (np.minimum(count, fit.people[0]) + 0.01 + 0.5 * nearby / (1 + nearby)) / (fit.people[0] + 1)
     patterns = np.where(count[:, None] > 0, sums[:, 2:], around[:, 2:])
-    return floats(share), floats(patterns / np.where(count > 0, count, 1 + around[:, 0])[:, None])
+    patterns /= np.where(count > 0, count, 1 + around[:, 0])[:, None]
+    company = np.zeros((size, fit.company.shape[1]))
+    np.add.at(company, nodes, (counts / count[nodes])[:, None] * fit.company[kept])
+    return floats(share), floats(patterns), company

@@ -65,6 +65,8 @@ def fit(
 ) -> Fit:
     """Learns from `people` alone (by default, everybody). `progress` is told the share that is done."""
     seen: Observations = observed(evidence)
+    if seen.timeline is None:
+        raise TypeError("Fitting needs the order of the actions, which this evidence has dropped.")
     people = np.arange(seen.people) if people is None else np.unique(seen.select(people))
     report = progress or (lambda done: None)
     liked = seen.actions.where(seen.actions.value > 0)
@@ -76,6 +78,8 @@ def fit(
     report(0.1 + 0.9 * len(raters) / max(len(raters) + len(actors), 1))
     if len(actors) >= SMALLEST_CROWD:
         population = len(np.union1d(raters, actors))
-        actions = fit_actions(seen.timeline, actors, population, np.random.default_rng(seed))
+        actions = fit_actions(
+            seen.timeline, actors, liked.of(actors), population, np.random.default_rng(seed)
+        )
     report(1.0)
     return Fit(ratings, actions)

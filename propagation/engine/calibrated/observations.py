@@ -1,7 +1,7 @@
 """Evidence that keeps ratings and actions apart, and holds nothing about the crowd."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -41,6 +41,11 @@ class Rows(NamedTuple):
     @property
     def sizes(self) -> Ints:
         return np.diff(self.start)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        _, node, value, weight = map(np.concatenate, zip(*parts, strict=True))
+        return cls(starts(np.concatenate([part.sizes for part in parts])), node, value, weight)
 
     def of(self, people: Any) -> "Rows":
         people = ints(people)
@@ -98,11 +103,8 @@ class Observations(Evidence):
     """`feedback` is as the anisotropic model sees it, for display; the model reads the other fields."""
 
     ratings: Rows
-    timeline: Timeline
-
-    @cached_property
-    def actions(self) -> Rows:
-        return self.timeline.summed(self.timeline.start, self.timeline.order)
+    actions: Rows
+    timeline: Timeline | None  # only fitting needs it
 
     @cached_property
     def statements(self) -> Rows:
@@ -128,10 +130,12 @@ def observe(
     acted = np.flatnonzero(~np.isnan(feedback))
     acted = acted[np.argsort(time[acted], kind="stable")]
     start, order = group_by(log.person[acted], log.people)
+    timeline = Timeline(scope, log, tags, start, acted[order], feedback, time)
     return Observations(
         **{field.name: getattr(plain, field.name) for field in dataclasses.fields(Evidence)},
         ratings=_ratings(log, scope, tags, time, np.flatnonzero((time <= at) & ~np.isnan(log.rating))),
-        timeline=Timeline(scope, log, tags, start, acted[order], feedback, time),
+        actions=timeline.summed(timeline.start, timeline.order),
+        timeline=timeline,
     )
 
 
