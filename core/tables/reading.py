@@ -91,10 +91,11 @@ def _append(table: Table, block: list[Row], header: list[str] | None) -> None:
     lines, rows = zip(*kept, strict=True)
     table.lines.extend(lines)
     for column, raw in zip(table.columns, zip(*rows, strict=True), strict=True):
-        clean = {cell: cell.strip() for cell in set(raw)}  # equal cells share one string
-        if table.format == "csv" and "'" in "".join(clean):
-            clean = {cell: unguard_formula(text) for cell, text in clean.items()}
-        column.extend(map(clean.__getitem__, raw))
+        texts = list(map(str.strip, raw))
+        if table.format == "csv" and "'" in "".join(texts):
+            texts = list(map(unguard_formula, texts))
+        shared: dict[str, str] = {}  # equal cells share one string
+        column.extend(map(shared.setdefault, texts, texts))
 
 
 def _fit(table: Table, line: int, cells: list[str]) -> bool:

@@ -7,8 +7,8 @@ supplied first. Undoing that batch then only has to lift the marks.
 import time
 from collections import Counter
 from collections.abc import Collection
-from itertools import compress, repeat
-from typing import Any
+from itertools import compress
+from typing import Any, cast
 
 from django.db.models import QuerySet
 
@@ -20,7 +20,6 @@ from propagation.models import Batch, Event, FeedbackState, Item, Person
 from propagation.reading import FeedbackRows
 
 PLAIN_FIELDS = ("concept", "value", "rating", "low", "high", "quality")
-FIELDS = ("batch", "person", "item", "action", "time", "fingerprint", "duplicate", *PLAIN_FIELDS)
 
 
 class EventWriter(Writer):
@@ -40,34 +39,41 @@ class EventWriter(Writer):
         self.supplied: set[int] = set()
         self.duplicates: set[int] = set()
         # What was published when the first duplicates were looked up.
-        self.version, self.epoch = FeedbackState.objects.values_list("version", "epoch").get(
-            pk=batch.ontology_id
-        )
+        state = FeedbackState.objects.get(pk=batch.ontology_id)
+        self.version, self.epoch = state.version, state.epoch
+        self.may_repeat = state.newest_event is not None
 
     def prepare(self, chunk: slice) -> None:
         prints = self.fingerprinter.of_rows(self.rows, chunk)
-        for fingerprint in prints:
-            self.firsts.append(fingerprint not in self.supplied)
-            if fingerprint is not None:
-                self.supplied.add(fingerprint)
+        distinct = set(prints)
+        if len(distinct) == len(prints) and None not in distinct and self.supplied.isdisjoint(distinct):
+            self.firsts += [True] * len(prints)
+            self.supplied.update(cast("set[int]", distinct))
+        else:
+            for fingerprint in prints:
+                self.firsts.append(fingerprint not in self.supplied)
+                if fingerprint is not None:
+                    self.supplied.add(fingerprint)
         self.prints += prints
-        if self.version:
+        if self.may_repeat:
             self.duplicates |= self._published([value for value in prints if value is not None])
 
     def write(self, chunk: slice, state: FeedbackState) -> None:
         rows, prints = self.rows, self.prints[chunk]
         self._add_people(rows.person[chunk])
-        values = zip(
-            repeat(self.batch.pk),
-            map(self.people.__getitem__, rows.person[chunk]),
-            map(self.items.get, rows.item[chunk]),
-            (action or "" for action in rows.action[chunk]),
-            (self.now if moment is None else moment for moment in rows.time[chunk]),
-            prints,
-            map(self.duplicates.__contains__, prints),
-            *(getattr(rows, name)[chunk] for name in PLAIN_FIELDS),
-        )
-        insert_rows(Event, FIELDS, compress(values, self.firsts[chunk]))
+        columns = {name: getattr(rows, name)[chunk] for name in PLAIN_FIELDS} | {
+            "batch": [self.batch.pk] * len(prints),
+            "person": list(map(self.people.__getitem__, rows.person[chunk])),
+            "item": list(map(self.items.get, rows.item[chunk])),
+            "action": [action or "" for action in rows.action[chunk]],
+            "time": [self.now if moment is None else moment for moment in rows.time[chunk]],
+            "fingerprint": prints,
+        }
+        # sqlite3 binds None and booleans several times slower than other values.
+        columns = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
+        if not self.duplicates.isdisjoint(prints):
+            columns["duplicate"] = [int(fingerprint in self.duplicates) for fingerprint in prints]
+        insert_rows(Event, list(columns), compress(zip(*columns.values(), strict=True), self.firsts[chunk]))
 
     def _add_people(self, idents: list[str]) -> None:
         batch = self.batch

@@ -13,7 +13,7 @@ from core.errors import ConflictError, InputError
 from core.files import unpack
 from core.jobs import JobRun, JobStopped, create_job, job_kind, run_here, start_job
 from core.models import Job
-from core.tables import BadRow, csv_lines
+from core.tables import BadRow, Table, csv_lines
 from ontology_admin.models import Ontology
 from propagation.imports.checking import interpret_for, writer_for
 from propagation.imports.staging import change_staged, discard, stage_upload, upload_content
@@ -103,7 +103,7 @@ def _read(batch: Batch, progress: Progress) -> Writer:
     if not writer.size:
         cause = f" Line {writer.bad_rows[0].line}: {writer.bad_rows[0].reason}." if writer.bad_rows else ""
         raise InputError(f"No row of {batch.name} can be used.{cause}")
-    _keep_rejected_rows(batch, table.header, writer.bad_rows)
+    _keep_rejected_rows(batch, table, writer.bad_rows, interpretation.scale)
     batch.interpretation = interpretation.to_json()
     batch.report = {"warning": table.warning}
     return writer
@@ -121,12 +121,13 @@ def _wait_for_items(batch: Batch, progress: Progress) -> None:
         time.sleep(0.2)
 
 
-def _keep_rejected_rows(batch: Batch, header: list[str], bad_rows: list[BadRow]) -> None:
+def _keep_rejected_rows(batch: Batch, table: Table, bad_rows: list[BadRow], scale: list[float]) -> None:
+    """The rows carry their rating scale along, as a few of them alone would suggest another."""
     batch.delete_file("rejected_rows")
     if bad_rows:
-        lines = csv_lines(
-            ["line", "reason", *header], ([row.line, row.reason, *row.cells] for row in bad_rows)
-        )
+        scale = scale if table.find("low", "high") is None else []
+        header = ["line", "reason", *(("low", "high") if scale else ()), *table.header]
+        lines = csv_lines(header, ([row.line, row.reason, *scale, *row.cells] for row in bad_rows))
         batch.rejected_rows.save("rejected", ContentFile("".join(lines).encode(errors="replace")), save=False)
         batch.save(update_fields=["rejected_rows"])
 

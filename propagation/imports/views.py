@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from core.access import Ability
@@ -22,14 +22,6 @@ from propagation.models import Batch, Event, Item, Person
 from propagation.reading import Interpretation
 
 IMPORTS_PER_PAGE = 25
-
-
-def _address(view: str, ontology: Ontology) -> str:
-    """Another feature's page, which an installation may lack."""
-    try:
-        return reverse(view, args=[ontology.slug])
-    except NoReverseMatch:
-        return ""
 
 
 @ontology_page(Ability.IMPORT)
@@ -57,8 +49,6 @@ def data(request: HttpRequest, ontology: Ontology) -> HttpResponse:
             "items": Item.objects.published(ontology.pk).count(),
         },
         "unweighted": unweighted_actions(ontology),
-        "explore_url": _address("explore:explore", ontology),
-        "contexts_url": _address("contexts:contexts", ontology),
     }
     return render(request, "imports/data.html", context)
 

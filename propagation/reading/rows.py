@@ -61,9 +61,12 @@ class Checker:
         self, label: str, parse: Callable[[str], T], cells: Sequence[str], blanks: Iterable[str] = ()
     ) -> list[T | None]:
         """None for an empty or unusable cell. With a label, a reason starts with it and the cell."""
+        distinct = dict.fromkeys(cells)  # in file order, which is kinder to the processor's cache than a set
+        for blank in ("", *blanks):
+            distinct.pop(blank, None)
         values: dict[str, T] = {}
         reasons = {}
-        for text in set(cells).difference([""], blanks):
+        for text in distinct:
             try:
                 values[text] = parse(text)
             except InputError as error:
@@ -74,13 +77,20 @@ class Checker:
         return list(map(values.get, cells)) if values else [None] * len(cells)
 
     def ids(self, field: str, *, required: bool = False) -> list[str | None]:
+        if not (required or self.has(field)):
+            return [None] * len(self.table)
         cells = self.cells(field)
         if required and "" in cells:
             self.reject((not cell for cell in cells), f"the {field} is missing")
         return self.parse(field, checked_id, cells)
 
     def found(self, field: str, find: Finder) -> list[Any]:
-        return self.parse("", find, [name or "" for name in self.ids(field)])
+        def find_checked(name: str) -> Any:
+            if NOT_IN_IDS.search(name):
+                raise InputError(f"the {field} {quoted(name)} contains a line break or control character")
+            return find(name)
+
+        return self.parse("", find_checked, self.cells(field))
 
     def numbers(self, field: str) -> list[float | None]:
         decimal = self.interpretation.decimal

@@ -14,6 +14,7 @@ NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 COMPACT_DATE = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(\d{6})?")
 YEAR_OR_MONTH = re.compile(r"((?:1[6-9]|20)\d\d)(?:-(\d\d))?")
 EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1000, 3000))
+UNIX_EPOCH = datetime(1970, 1, 1)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
@@ -26,7 +27,10 @@ class TimeParser:
     def __call__(self, text: str) -> float:
         try:
             moment = self._moment(text)
-            seconds = (moment if moment.tzinfo else moment.replace(tzinfo=self.zone)).timestamp()
+            if moment.tzinfo is None and self.zone is UTC:  # the usual case, and far quicker
+                seconds = (moment - UNIX_EPOCH).total_seconds()
+            else:
+                seconds = moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
         except InputError:
             raise
         except (ValueError, ArithmeticError, OSError, re.error) as error:

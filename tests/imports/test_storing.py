@@ -109,6 +109,15 @@ def test_ratings_are_on_the_ontologys_scale_if_they_fit_it(ontology):
     assert set(Event.objects.values_list("person__ident", "low", "high")) == {("ann", 1, 5), ("bob", 0, 10)}
 
 
+def test_corrected_rows_keep_the_scale_of_their_file(ontology):
+    first = load(ontology, "person,concept,rating\nann,red,0\nann,white,10\nbob,stuot,3\n")
+    with first.rejected_rows.open() as file:
+        load(ontology, file.read().decode().replace("stuot", "stout"))
+    assert list(Event.objects.filter(person__ident="bob").values_list("rating", "low", "high")) == [
+        (3, 0, 10)
+    ]
+
+
 ITEM_FILES = [
     (
         "item,concept,title\nw1,red,Old\nw2,stout,Pint\n",
