@@ -13,6 +13,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
 SCHEDULE = {
     "core.tasks.sweep_jobs": 5,
     "propagation.tasks.refresh_stale_contexts": 3,
+    "propagation.tasks.refit_stale_crowds": 5,
     "obum_site.celery.prune_queue": 60,
 }
 

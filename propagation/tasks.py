@@ -1,8 +1,14 @@
 from celery import shared_task
 
+from propagation.calibration.scheduling import refit_stale
 from propagation.population.scheduling import refresh_stale
 
 
 @shared_task
 def refresh_stale_contexts() -> None:
     refresh_stale()
+
+
+@shared_task
+def refit_stale_crowds() -> None:
+    refit_stale()

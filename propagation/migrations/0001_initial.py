@@ -178,6 +178,23 @@ class Migration(migrations.Migration):
                 ('item', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='propagation.item')),
             ],
         ),
+        migrations.CreateModel(
+            name='Calibration',
+            fields=[
+                ('context', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='calibration', serialize=False, to='propagation.context')),
+                ('folder', models.CharField(max_length=100)),
+                ('used', models.DateTimeField()),
+                ('inputs', models.CharField(blank=True, max_length=64)),
+                ('file', models.CharField(blank=True, max_length=200)),
+                ('fitted', models.DateTimeField(null=True)),
+                ('as_of', models.FloatField(null=True)),
+                ('events', models.PositiveBigIntegerField(default=0)),
+                ('people', models.PositiveBigIntegerField(default=0)),
+                ('stale_since', models.DateTimeField(null=True)),
+                ('attempted', models.CharField(blank=True, max_length=64)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='core.job')),
+            ],
+        ),
         migrations.AddIndex(
             model_name='batch',
             index=models.Index(fields=['ontology', 'version'], name='propagation_ontolog_792f22_idx'),

@@ -1,9 +1,11 @@
+from propagation.models.calibration import Calibration
 from propagation.models.contexts import Context, Population
 from propagation.models.imports import Batch, Description, Event, FeedbackState, Item, Person, Tag
 from propagation.models.people import Cohort, Declaration
 
 __all__ = [
     "Batch",
+    "Calibration",
     "Cohort",
     "Context",
     "Declaration",

@@ -10,6 +10,7 @@ from django.db.models import Count
 
 from propagation.engine import Evidence
 from propagation.engine.arrays import Ints
+from propagation.engine.calibrated.observations import joined_rows, without_timeline
 from propagation.engine.evidence import Declared
 from propagation.models import Declaration, Event
 from propagation.profiles.groups import History, evidence_from
@@ -25,7 +26,7 @@ def evidence_in_chunks(setup: Setup, roster: Roster, progress: Callable[[float],
     chunks = []
     for start, end in pairwise(_boundaries(setup, roster)):
         progress(start / len(roster))
-        chunks.append(evidence_from(setup, _history(setup, roster, start, end)))
+        chunks.append(without_timeline(evidence_from(setup, _history(setup, roster, start, end))))
     return _joined(chunks)
 
 
@@ -43,6 +44,7 @@ def _joined(chunks: Sequence[Evidence]) -> Evidence:
         feedback=np.concatenate([chunk.feedback for chunk in chunks]),
         declared=declared,
         unweighted=sum((Counter(chunk.unweighted) for chunk in chunks), Counter()),
+        **joined_rows(chunks),
     )
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Max
 
 from ontology_admin.models import Ontology
 from propagation.engine.evidence import DAY
-from propagation.models import Cohort, Context
+from propagation.models import Calibration, Cohort, Context
 
 RESULTS_FORMAT = 1  # raise it when the results change in shape or meaning
 
@@ -24,19 +24,22 @@ def data_inputs(ontology: Ontology) -> str:
         Count("pk"), Max("pk")
     )
     names = list(ontology.cohorts.values_list("pk", "name"))
-    return _digest(state.version, state.tags_version, state.people_version, today, members, names)
+    return digest(state.version, state.tags_version, state.people_version, today, members, names)
 
 
 def inputs_of(context: Context, data: str | None = None) -> str:
     """`DEFINITION:DATA`. Renaming a concept or the context changes neither."""
     structure = context.ontology.structure_version
-    definition = _digest(RESULTS_FORMAT, structure, context.surface, context.parameters, context.weights)
-    return f"{definition}:{data or data_inputs(context.ontology)}"
+    definition = digest(RESULTS_FORMAT, structure, context.surface, context.parameters, context.weights)
+    data = data or data_inputs(context.ontology)
+    if context.parameters.get("model") == "calibrated":
+        data = digest(data, Calibration.objects.filter(pk=context.pk).values_list("file", flat=True).first())
+    return f"{definition}:{data}"
 
 
 def same_definition(inputs: str, other: str) -> bool:
     return inputs.partition(":")[0] == other.partition(":")[0]
 
 
-def _digest(*values: Any) -> str:
+def digest(*values: Any) -> str:
     return hashlib.blake2b(orjson.dumps(values, option=orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()

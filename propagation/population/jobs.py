@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job
 from core.models import Job
 from core.storage import delete_folder
+from propagation.calibration.crowd import require_fit
 from propagation.models import Context, Population
 from propagation.population.computing import compute
 from propagation.population.inputs import inputs_of, same_definition
@@ -47,6 +48,7 @@ def propagate(run: JobRun, context_id: int) -> dict[str, Any]:
     context = Context.objects.select_related("ontology__feedback").filter(pk=context_id).first()
     if context is None:
         raise JobStopped
+    require_fit(context)
     # Named before any data is read, so that a change made meanwhile leaves the results stale.
     inputs, folder = inputs_of(context), population_of(context).folder
     if not len(roster_of(context.ontology)):

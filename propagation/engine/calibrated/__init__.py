@@ -1,7 +1,7 @@
 """The model that learns from the crowd. docs/calibrated.md explains the method."""
 
-from .fitting import Fit, fit
+from .fitting import SMALLEST_CROWD, Fit, fit
 from .model import CalibratedModel
 from .observations import Observations, observe
 
-__all__ = ["CalibratedModel", "Fit", "Observations", "fit", "observe"]
+__all__ = ["SMALLEST_CROWD", "CalibratedModel", "Fit", "Observations", "fit", "observe"]

@@ -26,10 +26,11 @@ class Fit:
 
     ratings: RatingFit | None = None
     actions: ActionFit | None = None
+    people: int = 0  # that it learnt from
 
     def to_arrays(self) -> dict[str, Any]:
         parts = {"ratings": self.ratings, "actions": self.actions}
-        return {
+        return {"people": np.array(self.people)} | {
             f"{name}_{key}": array
             for name, part in parts.items()
             if part
@@ -43,7 +44,7 @@ class Fit:
                 return None
             return kind(*(arrays[f"{name}_{field.name}"] for field in dataclasses.fields(kind)))
 
-        return cls(part("ratings", RatingFit), part("actions", ActionFit))
+        return cls(part("ratings", RatingFit), part("actions", ActionFit), int(arrays["people"]))
 
     def on(self, scope: Scope) -> tuple[RatingModel, ActionModel]:
         """The fit laid over a scope, which may be of another revision or context than it was made on."""
@@ -71,15 +72,14 @@ def fit(
     report = progress or (lambda done: None)
     liked = seen.actions.where(seen.actions.value > 0)
     raters, actors = (people[rows.sizes[people] > 0] for rows in (seen.ratings, liked))
-    ratings = actions = None
+    population, ratings, actions = len(np.union1d(raters, actors)), None, None
     report(0.1)
     if len(raters) >= SMALLEST_CROWD:
         ratings = fit_ratings(seen.scope, seen.ratings.of(raters), np.random.default_rng(seed))
     report(0.1 + 0.9 * len(raters) / max(len(raters) + len(actors), 1))
     if len(actors) >= SMALLEST_CROWD:
-        population = len(np.union1d(raters, actors))
         actions = fit_actions(
             seen.timeline, actors, liked.of(actors), population, np.random.default_rng(seed)
         )
     report(1.0)
-    return Fit(ratings, actions)
+    return Fit(ratings, actions, population if ratings or actions else 0)

@@ -176,3 +176,15 @@ def observed(evidence: Evidence) -> Observations:
     if not isinstance(evidence, Observations):
         raise TypeError("The calibrated model needs evidence that was gathered for it.")
     return evidence
+
+
+def without_timeline(evidence: Evidence) -> Evidence:
+    """Evidence of any model that no longer holds on to its log. It serves for all but fitting."""
+    return dataclasses.replace(evidence, timeline=None) if isinstance(evidence, Observations) else evidence
+
+
+def joined_rows(parts: Sequence[Evidence]) -> dict[str, Any]:
+    """The fields that observations add to evidence, for the people of `parts` one after the other."""
+    if not isinstance(parts[0], Observations):
+        return {}
+    return {name: Rows.joined([getattr(part, name) for part in parts]) for name in ("ratings", "actions")}
