@@ -12,7 +12,7 @@ from core.access import Ability
 from core.api import validated
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.snapshot import snapshot_of
-from propagation.contexts.preview import preview
+from propagation.contexts.preview import preview_feedback, preview_relevance
 from propagation.contexts.saving import apply_changes, create_context, delete_context, update_context
 from propagation.contexts.surface import current_surface
 from propagation.engine import DEFAULT_WEIGHTS, Parameters
@@ -104,6 +104,10 @@ class ContextDraftSerializer(ContextSettingsSerializer):
         max_length=MOST_MARKED,
         help_text="Ids of concepts whose level you want.",
     )
+    count_feedback = serializers.BooleanField(
+        default=True,
+        help_text="false leaves out `feedback` and `actions`, and so never waits for a large log.",
+    )
 
 
 class PreviewAPI(OntologyAPIView):
@@ -129,4 +133,6 @@ class PreviewAPI(OntologyAPIView):
         """What an unsaved context would make relevant, and how much feedback would count in it."""
         draft = validated(ContextDraftSerializer, request.data)
         context = apply_changes(Context(ontology=self.ontology), draft)
-        return Response(preview(Setup.saved(self.ontology, context), draft["concepts"]))
+        setup = Setup.saved(self.ontology, context)
+        counts = preview_feedback(setup) if draft["count_feedback"] else {}
+        return Response({**preview_relevance(setup, draft["concepts"]), **counts})

@@ -25,18 +25,21 @@ def geometry(scope: Scope, c: float | None) -> dict[str, Any]:
     }
 
 
-def preview(setup: Setup, marked: Iterable[str] = ()) -> dict[str, Any]:
+def preview_relevance(setup: Setup, marked: Iterable[str] = ()) -> dict[str, Any]:
     """`marked` are ids of concepts whose level is wanted."""
     scope, index = setup.scope, setup.snapshot.index
-    log = whole_history(setup.ontology).log
     levels = {concept: int(scope.level[index[concept]]) for concept in marked if concept in index}
     return {
         "geometry": geometry(scope, setup.parameters.c),
         "surface": _surface_concepts(setup),
         "levels": {concept: level for concept, level in levels.items() if level >= 0},
-        "feedback": _fates(setup, log),
-        "actions": _events_per_action(log),
     }
+
+
+def preview_feedback(setup: Setup) -> dict[str, Any]:
+    """The first call in a process reads the whole log."""
+    log = whole_history(setup.ontology).log
+    return {"feedback": _fates(setup, log), "actions": _events_per_action(log)}
 
 
 def _surface_concepts(setup: Setup) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ from propagation.models import Context
 from propagation.models.contexts import DEFAULT_CONTEXT
 from propagation.population.inputs import data_inputs
 from propagation.population.report import STATES, state_of
-from propagation.profiles.queries import PARAMETER_HELP
+from propagation.profiles.queries import CHOICE_TITLES, PARAMETER_HELP
 from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT
 from propagation.profiles.setup import scope_of
 
@@ -89,7 +89,9 @@ def _field(name: str) -> dict[str, Any]:
         "title": _TITLES.get(name, name.capitalize()),
         "help": PARAMETER_HELP[name],
         "model": _MODEL_OF.get(name, ""),
-        "choices": CHOICES.get(name),
+        "choices": {
+            one: CHOICE_TITLES.get(name, {}).get(one, one.capitalize()) for one in CHOICES.get(name, ())
+        },
         "low": low,
         "high": None if high == float("inf") else high,
         "placeholder": _PLACEHOLDERS.get(name, ""),

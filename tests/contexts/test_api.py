@@ -109,6 +109,8 @@ def test_the_preview_accounts_for_every_event(admin, api, people, add_table, edi
     assert (seen["geometry"]["relevant"], seen["geometry"]["deepest"], seen["levels"]) == (6, 2, {"alba": 1})
     assert [(one["below"], one["island"]) for one in seen["surface"]] == [(2, False), (2, True)]
     assert Context.objects.get().surface == {}
+    quick = admin.post(f"{api}contexts/preview/", {**draft, "count_feedback": False}).json()
+    assert quick == {part: seen[part] for part in ("geometry", "surface", "levels")}
 
     draft |= {"weights": {"sniff": 1}, "parameters": {"model": "decay"}}
     assert admin.post(f"{api}contexts/preview/", draft).json()["feedback"]["effective"] == 8

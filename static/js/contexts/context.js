@@ -3,7 +3,7 @@
 import { call, oneAtATime, ontologyApi } from "../api.js";
 import { toast } from "../dom.js";
 import { announce, body, byId, changedParts, contextApi, events, reset, saved } from "./draft.js";
-import { paintEffect } from "./effect.js";
+import { paintFates, paintGeometry } from "./effect.js";
 import { createContext, onNamed } from "./naming.js";
 import { paintDistanceHints } from "./parameters.js";
 import { conceptsInView, paintSurface } from "./surface.js";
@@ -17,13 +17,23 @@ function showProblem(error) {
   byId("effect").classList.toggle("outdated", Boolean(error));
 }
 
-const preview = oneAtATime(async () => {
+const ask = (options) => call("POST", `${ontologyApi}contexts/preview/`, { ...body(), ...options });
+
+// Two calls, so that the hierarchy answers at once while a large log is still being counted.
+const previewRelevance = oneAtATime(async () => {
   const concepts = conceptsInView();
-  const answer = await call("POST", `${ontologyApi}contexts/preview/`, { ...body(), concepts });
+  const answer = await ask({ concepts, count_feedback: false });
   showProblem(null);
   paintSurface(answer, concepts);
-  for (const paint of [paintEffect, paintDistanceHints, paintActionCounts]) paint(answer);
+  paintGeometry(answer);
+  paintDistanceHints(answer);
 }, showProblem);
+
+const previewFeedback = oneAtATime(async () => {
+  const answer = await ask({});
+  paintFates(answer);
+  paintActionCounts(answer);
+}, (error) => error.status !== 400 && showProblem(error)); // the other call reports a bad draft, and sooner
 
 function paintSaveBar() {
   const parts = changedParts().map((part) => PART_NAMES[part]);
@@ -37,8 +47,11 @@ function leave(address) {
 }
 
 events.addEventListener("changed", paintSaveBar);
-for (const name of ["changed", "unmarked"]) events.addEventListener(name, () => preview());
-preview();
+events.addEventListener("unmarked", () => previewRelevance());
+for (const preview of [previewRelevance, previewFeedback]) {
+  events.addEventListener("changed", () => preview());
+  preview();
+}
 
 byId("discard").addEventListener("click", reset);
 addEventListener("beforeunload", (event) => !isLeaving && changedParts().length && event.preventDefault());

@@ -22,11 +22,14 @@ function percent(part, whole) {
   return rounded === 100 && part < whole ? "> 99%" : `${rounded}%`;
 }
 
-export function paintEffect({ geometry, feedback }) {
+export function paintGeometry({ geometry }) {
   fill(byId("geometry"),
     stat("Relevant concepts", count(geometry.relevant), el("small", {}, ` of ${count(geometry.concepts)}`)),
     stat("Levels deep", count(geometry.deepest)),
     stat("Default c", short(geometry.default_c)));
+}
+
+export function paintFates({ feedback }) {
   if (!feedback.total) return fill(byId("fates"), el("p", { class: "muted" }, "There is no feedback yet. In Explore you can try some out."));
   const listed = Object.entries(FATES).filter(([fate, [, always]]) => always || feedback[fate]);
   fill(byId("fates"),
