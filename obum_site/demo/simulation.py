@@ -109,7 +109,7 @@ class Simulation:
         usual = self.random.normal(3.1, 0.25)
         for among, count in ((self.leaves, RATED_LEAVES), (self.inner, RATED_INNER)):
             for concept in self.random.choice(among, count, replace=False):
-                month = self.random.integers(12)
+                month = int(self.random.integers(12))
                 stars = round(usual + 0.8 * liking[month, concept] + self.random.normal(0, 0.4))
                 rating = min(max(stars, 1), 5)
                 yield SimulatedEvent(self._time_in(month), person, self.hierarchy.ids[concept], rating=rating)

@@ -96,7 +96,8 @@ def _most_common(scope: Scope, tops: TopInterests) -> list[tuple[int, int]]:
     """Concepts, with the number of people who have each among their favourites."""
     favourites = tops.concepts[:, :FAVOURITES][tops.interests[:, :FAVOURITES] > 0]
     people = np.bincount(favourites, minlength=len(scope.node))
-    return [(int(key), int(people[key])) for key in rank(people, scope.hierarchy, people > 0, MOST_COMMON)]
+    keys = rank(people.astype(float), scope.hierarchy, people > 0, MOST_COMMON)
+    return [(int(key), int(people[key])) for key in keys]
 
 
 def _cohort_means(
