@@ -105,7 +105,7 @@ def _note(state: str, people: int, is_earlier: bool) -> str:
     if state == "fitting":
         return f"The model is learning from the crowd. Until it is done, {alone}"
     if state == "stopped":
-        return f"Learning from the crowd was stopped (see Jobs) and starts again in a minute. Until then, {alone}"
+        return f"Learning from the crowd stopped (see Jobs); it retries in a minute. Until then, {alone}"
     if not people:
         return f"A crowd needs feedback from {SMALLEST_CROWD} people. Until then, {alone}"
     if is_earlier:

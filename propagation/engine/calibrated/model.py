@@ -56,8 +56,9 @@ class CalibratedModel(Model):
         variance[:, np.isin(nodes, self.scope.node[seen.declared.of(people[0])[0]])] = 0
         return _columns(INTERVAL * np.sqrt(variance), column, 0.0)[0]
 
-    def most_informative(self, evidence: Evidence, person: int, candidates: Any) -> int:
-        """The candidate whose rating would say most about the others; one not yet rated, if there is one."""
+    def most_informative(self, evidence: Evidence, person: int, candidates: Any, about: Any = None) -> int:
+        """The candidate whose rating would say most about the order of the other concepts that the person
+        has not rated: those of `about`, by default the candidates. It is unrated itself if any is."""
         candidates = ints(candidates)
         if not len(candidates):
             raise InputError("There is no concept left to ask about.")
@@ -65,10 +66,10 @@ class CalibratedModel(Model):
         rated = np.isin(self.scope.node[candidates], ratings.node)
         candidates = candidates if rated.all() else candidates[~rated]
         nodes, column = self._nodes(candidates)
-        information = np.append(self.ratings.information(ratings, nodes), -np.inf)[column]
-        return int(
-            candidates[np.lexsort((self.scope.hierarchy.id_order[candidates], -information.round(12)))[0]]
-        )
+        targets = nodes if about is None else np.setdiff1d(self._nodes(ints(about))[0], ratings.node)
+        information = np.append(self.ratings.information(ratings, nodes, targets), -np.inf)[column]
+        order = np.lexsort((self.scope.hierarchy.id_order[candidates], -information.round(12)))
+        return int(candidates[order[0]])
 
     def _profile(self, evidence: Evidence, people: Ints) -> Profile:
         """The sensed part is all of a person's interest in the concepts that they gave feedback on."""

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, floats, ints, owners
 from ..scope import Scope
 from .covariance import CELLS, Covariance, Kinship
 from .observations import Rows, nodes_of
-from .solving import MOST_DIRECT, solve
+from .solving import MOST_DIRECT, explained_variance, solve
 
 NEUTRAL = 0.5
 NOISE_SHARE = 0.2  # of the variance that no other concept explains: what a second asking would change
@@ -99,29 +99,39 @@ class RatingModel:
         surprise = self._surprise(ratings)
         unusual = ratings.totals(surprise * self._solve(ratings, surprise))
         scale = ((SCALE_PRIOR + unusual) / (SCALE_PRIOR + ratings.sizes))[:, None]
-        result = np.tile(self.covariance.variance[nodes], (ratings.people, 1))
+        left = self.covariance.variance[nodes] - self._settled(ratings, nodes)
+        return scale * np.maximum(left, 0), scale * self.noise
+
+    def information(self, ratings: Rows, nodes: Ints, targets: Ints) -> Floats:
+        """For one person, how much rating each of `nodes` would settle the order of the other `targets`."""
+        if len(nodes) > MOST_CANDIDATES:
+            result = np.full(len(nodes), -1.0)
+            widest = np.argsort(-self.variances(ratings, nodes)[0][0], kind="stable")[:MOST_CANDIDATES]
+            result[widest] = self.information(ratings, nodes[widest], targets)
+            return result
+        both = np.concatenate([nodes, targets[:: len(targets) // MOST_CANDIDATES + 1]])
+        explained = self._explained(ratings, both)
+        unsettled = self.covariance.table(both, nodes) - explained.T @ explained[:, : len(nodes)]
+        moved = (unsettled * (both[:, None] != nodes))[len(nodes) :]
+        # A shift of all the others alike changes no order.
+        reordering = np.sum(moved**2, axis=0) - moved.sum(0) ** 2 / max(len(moved), 2)
+        return floats(reordering / (unsettled.diagonal() + self.noise))
+
+    def _settled(self, ratings: Rows, nodes: Ints) -> Floats:
+        """People × nodes: the variance that their ratings take away."""
+        distinct, place = np.unique(ratings.node, return_inverse=True)
+        if len(distinct) <= MOST_DIRECT and len(distinct) * len(nodes) <= CELLS:
+            table = self.covariance.table(np.concatenate([distinct, nodes]), distinct)
+            among, across = table[: len(distinct)], floats(table[len(distinct) :].T)
+            return floats(explained_variance(among, across, ratings.start, ints(place), self._noise(ratings)))
+        result = np.zeros((ratings.people, len(nodes)))
         for person in np.flatnonzero(ratings.sizes):
             own = ratings.of(person)
             step = CELLS // MOST_DIRECT if len(own.node) <= MOST_DIRECT else MOST_DIRECT // 2
             for first in range(0, len(nodes), step):
                 part = slice(first, first + step)
-                result[person, part] -= np.sum(self._explained(own, nodes[part]) ** 2, axis=0)
-        return scale * np.maximum(result, 0), scale * self.noise
-
-    def information(self, ratings: Rows, nodes: Ints) -> Floats:
-        """For one person, how much rating each of distinct `nodes` would settle the order of the others."""
-        if len(nodes) > MOST_CANDIDATES:
-            result = np.full(len(nodes), -1.0)
-            widest = np.argsort(-self.variances(ratings, nodes)[0][0], kind="stable")[:MOST_CANDIDATES]
-            result[widest] = self.information(ratings, nodes[widest])
-            return result
-        explained = self._explained(ratings, nodes)
-        open_ = self.covariance.table(nodes, nodes) - explained.T @ explained
-        answer = open_.diagonal() + self.noise
-        np.fill_diagonal(open_, 0)
-        # A shift of all the others alike changes no order.
-        moved = np.sum(open_**2, axis=0) - open_.sum(0) ** 2 / max(len(nodes), 2)
-        return floats(moved / answer)
+                result[person, part] = np.sum(self._explained(own, nodes[part]) ** 2, axis=0)
+        return result
 
     def _explained(self, ratings: Rows, nodes: Ints) -> Floats:
         """E such that one person's ratings take EᵀE off the covariance of `nodes`.

@@ -66,6 +66,25 @@ def solve_within(
 
 
 @vector_kernel
+def explained_variance(among: Floats, across: Floats, start: Ints, place: Ints, noise: Floats) -> Floats:
+    """People × columns of `across`: how much of that column's variance each row of ratings settles."""
+    width = across.shape[1]
+    result = np.zeros((len(start) - 1, width))
+    for person in range(len(result)):
+        row = slice(start[person], start[person + 1])
+        lower, solved = _cholesky(among, place[row], noise[row]), across[place[row]]
+        for i in range(len(lower)):
+            for k in range(i):
+                factor = lower[i, k]
+                for column in range(width):
+                    solved[i, column] -= factor * solved[k, column]
+            for column in range(width):
+                solved[i, column] /= lower[i, i]
+                result[person, column] += solved[i, column] ** 2
+    return result
+
+
+@vector_kernel
 def likelihood_slopes(
     table: Floats, start: Ints, place: Ints, values: Floats, freedom: int
 ) -> tuple[Floats, Floats, Floats]:
@@ -111,7 +130,7 @@ def _cholesky(table: Floats, place: Ints, noise: Floats) -> Floats:
     for i in range(len(place)):
         for j in range(i + 1):
             rest = table[place[i], place[j]]
-            for k in range(j):
+            for k in range(np.uint64(j)):  # an unsigned index needs no test for counting from the end
                 rest -= lower[i, k] * lower[j, k]
             lower[i, j] = rest / lower[j, j] if j < i else np.sqrt(max(rest, 0.0) + noise[i])
     return lower
@@ -121,11 +140,11 @@ def _cholesky(table: Floats, place: Ints, noise: Floats) -> Floats:
 def _substitute(lower: Floats, vector: Floats) -> None:
     for i in range(len(vector)):
         rest = vector[i]
-        for k in range(i):
+        for k in range(np.uint64(i)):
             rest -= lower[i, k] * vector[k]
         vector[i] = rest / lower[i, i]
     for i in range(len(vector) - 1, -1, -1):
         vector[i] /= lower[i, i]
         solved = vector[i]
-        for k in range(i):
+        for k in range(np.uint64(i)):
             vector[k] -= lower[i, k] * solved
