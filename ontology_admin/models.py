@@ -83,11 +83,22 @@ class Concept(models.Model):
 
 
 class Revision(models.Model):
+    class Kind(models.TextChoices):
+        IMPORT = "import"
+        EDIT = "edit"
+        REVERT = "revert"
+        RESTORE = "restore"
+        RELEASE = "release"
+        REASONING = "reasoning"
+
     ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     time = models.DateTimeField(auto_now_add=True)
     message = models.TextField()
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.IMPORT)
+    # An edit has `summary` and `changed`, a revert also `reverts`, and a restore `restores`.
+    details = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ontology", "number"], name="one_revision_per_number")]

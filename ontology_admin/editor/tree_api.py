@@ -54,6 +54,7 @@ def answer(name: str, *lists: str, **fields: Any) -> Any:
 @extend_schema(tags=["editing"])
 class TreeAPI(OntologyAPIView):
     writing = Ability.VIEW
+    token_scope = "read"
 
     @extend_schema(
         parameters=[TreePageSerializer],
