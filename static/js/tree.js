@@ -51,9 +51,9 @@ class ConceptTree {
       .catch(complain);
   }
 
-  /** The selected nodes. */
+  /** The selected nodes, each with its `depth`. */
   get selection() {
-    return [...this.#selected].map((place) => place.node);
+    return [...this.#selected].map((place) => ({ ...place.node, depth: place.depth }));
   }
 
   get isEmpty() {
@@ -84,7 +84,7 @@ class ConceptTree {
     return place.node;
   }
 
-  /** Selects the row that holds an element, or nothing, as a click would. */
+  /** Selects a place, or nothing, as a click would. */
   select(place) {
     this.#selected = new Set(place ? [place] : []);
     this.#cursor = this.#anchor = place;
