@@ -57,9 +57,10 @@ def read_sheet(name: str, data: bytes, known: Collection[str]) -> Iterator[Row]:
         top = sheet.to_python(nrows=HEADER_SEARCH_ROWS)
         return max(count_known([cell_text(value) for value in row], known) for row in top)
 
-    sheet = max((sheet for sheet in sheets if sheet.height), key=named, default=None)
+    sheet: Any = max((sheet for sheet in sheets if sheet.height), key=named, default=None)
     if sheet is not None and sheet.start is not None:
-        for line, row in enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1):
+        rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+        for line, row in enumerate(rows, sheet.start[0] + 1):
             yield line, [cell_text(value) for value in row]
 
 

@@ -61,7 +61,8 @@ class EventWriter(Writer):
     def write(self, chunk: slice, state: FeedbackState) -> None:
         rows, prints = self.rows, self.prints[chunk]
         self._add_people(rows.person[chunk])
-        columns = {name: getattr(rows, name)[chunk] for name in PLAIN_FIELDS} | {
+        columns: dict[str, list[Any]] = {name: getattr(rows, name)[chunk] for name in PLAIN_FIELDS}
+        columns |= {
             "batch": [self.batch.pk] * len(prints),
             "person": list(map(self.people.__getitem__, rows.person[chunk])),
             "item": list(map(self.items.get, rows.item[chunk])),
@@ -92,7 +93,8 @@ class EventWriter(Writer):
     def _published(self, prints: Collection[int]) -> set[int]:
         if not prints:
             return set()
-        return set(self._others().filter(fingerprint__in=among(prints)).values_list("fingerprint", flat=True))
+        found = self._others().filter(fingerprint__in=among(prints)).values_list("fingerprint", flat=True)
+        return cast("set[int]", set(found))
 
     def settle(self, state: FeedbackState) -> None:
         self._catch_up(state)

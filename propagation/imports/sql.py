@@ -8,12 +8,11 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 
-def among(values: Collection[int] | Collection[str]) -> RawSQL:
-    """For `field__in=`: any number of values as one parameter."""
+def among(values: Collection[int] | Collection[str]) -> Any:
+    """For `field__in=`, with any number of values. SQLite limits parameters, so there they go as one."""
     listed = list(values)
     if connection.vendor == "postgresql":
-        kind = "text" if listed and isinstance(listed[0], str) else "bigint"
-        return RawSQL(f"SELECT unnest(%s::{kind}[])", [listed])
+        return listed  # it hashes a list, but may rescan a subquery for every row of a table just filled
     return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(listed).decode()])
 
 

@@ -83,7 +83,7 @@ class Batch(models.Model):
             Batch.objects.filter(pk=self.pk).update(**{field: ""})
 
 
-class ImportedQuerySet(models.QuerySet):  # type: ignore[type-arg]
+class ImportedQuerySet(models.QuerySet):
     def published(self, ontology_id: int) -> Self:
         return self.filter(batch__ontology_id=ontology_id, batch__version__isnull=False)
 

@@ -94,7 +94,7 @@ def _assign_columns(table: Table, result: Interpretation) -> None:
             raise InputError(f"{table.name} has no column “{header}”. It has {_listed(table)}.")
         result.columns[name] = table.header[place] if header and place is not None else ""
     if "time" in wanted and "time" not in result.columns and table.find("date") is not None:
-        first = next(filter(None, table.column("time") or ()), "")
+        first = next((cell for cell in table.column("time") or [] if cell), "")
         if times.CLOCK.fullmatch(first):
             result.columns = {"time": "date", "clock": "time"} | result.columns
             return _assign_columns(table, result)

@@ -31,7 +31,7 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
     reasons = {
         index: "the row is not a JSON object" for index, row in enumerate(objects) if type(row) is not dict
     }
-    rows = [{} if index in reasons else row for index, row in enumerate(objects)]
+    rows: list[dict[str, Any]] = [{} if index in reasons else row for index, row in enumerate(objects)]
     columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
     if kind == "feedback":
         _reject_blank_scores(rows, spellings, reasons)

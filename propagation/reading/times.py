@@ -141,8 +141,7 @@ def _spelled_out(text: str) -> datetime:
         return datetime.fromisoformat(text)
     text = re.sub(r"(?:UTC|GMT)(?=[+-])| \(.*\)$", "", text)  # dateutil reads GMT+1 as one hour behind
     one, other = (
-        parser.parse(text, default=datetime(year, 1, 1), tzinfos=_refuse_zone)  # type: ignore[arg-type]
-        for year in (2000, 2004)
+        parser.parse(text, default=datetime(year, 1, 1), tzinfos=_refuse_zone) for year in (2000, 2004)
     )
     if one != other:
         raise ValueError(text)
