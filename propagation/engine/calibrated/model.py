@@ -10,6 +10,7 @@ from ..arrays import Floats, Ints, floats, ints, owners
 from ..evidence import Evidence
 from ..model import Model, Profile, Shares
 from ..parameters import Parameters
+from ..ranking import rank
 from ..scope import Scope
 from .fitting import Fit
 from .observations import Observations, observed
@@ -70,6 +71,19 @@ class CalibratedModel(Model):
         information = np.append(self.ratings.information(ratings, nodes, targets), -np.inf)[column]
         order = np.lexsort((self.scope.hierarchy.id_order[candidates], -information.round(12)))
         return int(candidates[order[0]])
+
+    def top(self, evidence: Evidence, people: Any, n: int, among: Any = None) -> tuple[Ints, Floats]:
+        """As for any model, but a block of people at a time, which shares the work on the crowd's factors."""
+        people = evidence.select(people)
+        if len(people) < 2:
+            return super().top(evidence, people, n, among)
+        chosen = self.scope.relevant if among is None else self.scope.relevant & among
+        concepts, values = [], []
+        for block in _blocks(people, len(chosen)):
+            for interest in self.matrix(evidence, block, np.arange(len(chosen))):
+                concepts.append(rank(interest, self.scope.hierarchy, chosen, n))
+                values.append(interest[concepts[-1]])
+        return np.array(concepts), np.array(values)
 
     def _profile(self, evidence: Evidence, people: Ints) -> Profile:
         """The sensed part is all of a person's interest in the concepts that they gave feedback on."""
@@ -132,8 +146,8 @@ class CalibratedModel(Model):
     def _nodes(self, concepts: Ints) -> tuple[Ints, Ints]:
         """The distinct nodes of `concepts`, and each concept's place among them (-1: irrelevant)."""
         node = self.scope.node[concepts]
-        nodes = np.unique(node[node >= 0])
-        return nodes, np.where(node >= 0, np.searchsorted(nodes, node), -1)
+        present = np.bincount(node + 1, minlength=self.scope.layout.size + 1)[1:] > 0
+        return np.flatnonzero(present), np.append(np.cumsum(present) - 1, -1)[node]
 
     def _sample(self, people: Ints) -> Ints:
         most = max(FEWEST_SAMPLED, COHORT_CELLS // max(self.scope.layout.size, 1))
