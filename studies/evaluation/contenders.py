@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from propagation.engine import AS_PUBLISHED, Evidence, Parameters, make_model
-from propagation.engine.arrays import Floats, Ints
+from propagation.engine.arrays import Floats, Ints, floats
 from propagation.engine.calibrated import CalibratedModel, fit, observe
 
 from .data import History, Weights
@@ -26,6 +26,8 @@ class Scorer(Protocol):
 
 class Method(Protocol):
     """Hashable: contenders with equal methods are computed once."""
+
+    def __hash__(self) -> int: ...
 
     def learn(self, crowd: History, design: Design) -> Scorer: ...
 
@@ -64,7 +66,7 @@ class Popularity:
             return SameForAll(np.full(size, np.nan))
         if not design.uses_ratings:
             evidence = crowd.evidence()
-            return SameForAll(np.bincount(evidence.concept, evidence.feedback > 0, size) + 0.0)
+            return SameForAll(floats(np.bincount(evidence.concept, evidence.feedback > 0, size)))
         log, count = crowd.log, len(crowd.log)
         share = (log.rating - log.low) / (log.high - log.low)
         # As values of actions, ratings reach the concepts of items and are summed as they are.
@@ -117,14 +119,14 @@ def line_up(chosen: Parameters) -> list[Contender]:
     base = chosen.replace(model="anisotropic")
     variants = [
         ("anisotropic", "Anisotropic", "The same parameters with the anisotropic model.", base),
-        ("published", "As published", "Cena et al.'s settings: c = 3, and every rating counts as positive.",
+        ("published", "As published", "Cena et al.: c = 3, and every rating is positive.",
          Parameters(**AS_PUBLISHED)),
-        ("vertical", "Vertical only", "Interest reaches ancestors and descendants, and no siblings.",
+        ("vertical", "Vertical only", "Reaches ancestors and descendants, not siblings.",
          base.replace(direction="vertical")),
         ("uniform", "Uniform distances", "Every link has the same length: c = 1.", base.replace(c=1)),
         ("none", "No propagation", "Only the concepts that the person gave feedback on.",
          base.replace(direction="none", sigma=1)),
-        ("decay", "Time decay", "Middleton et al.'s model: feedback fades with age and passes upward.",
+        ("decay", "Time decay", "Middleton et al.: fades with age, passes upward.",
          chosen.replace(model="decay")),
     ]  # fmt: skip
     if chosen.model == "anisotropic":
@@ -140,7 +142,7 @@ def line_up(chosen: Parameters) -> list[Contender]:
 
 
 def _totals(evidence: Evidence, size: int) -> Floats:
-    return np.bincount(evidence.concept, evidence.feedback, size) + 0.0
+    return floats(np.bincount(evidence.concept, evidence.feedback, size))
 
 
 def _weighted(history: History, weights: FrozenWeights) -> History:

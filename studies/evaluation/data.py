@@ -27,7 +27,7 @@ class History:
     def derive(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._derived:
             self._derived[key] = compute()
-        return self._derived[key]  # type: ignore[no-any-return]
+        return self._derived[key]
 
     def with_log(self, log: EventLog, at: float | None = None) -> "History":
         return History(self.scope, log, self.tags, self.weights, self.at if at is None else at)

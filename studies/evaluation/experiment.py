@@ -18,8 +18,8 @@ from .protocols import make_protocol
 from .splits import Protocol, Split
 
 BLOCK_CELLS = 1_000_000  # of a people × concepts table held at once
-MOST_CELLS = 30_000_000  # over all splits; past it, or past MOST_LISTS, people are sampled
-MOST_LISTS = 40_000
+# Over all splits. Past any of these people are sampled, and a sample may be asked to be ten times as large.
+MOST_LISTS, MOST_CELLS, MOST_ROWS = 40_000, 30_000_000, 4_000_000
 SMALLEST_SAMPLE = 200
 SMALL_CROWD, SMALL_CROWD_FOLDS = 30, 20  # so few people differ by luck, so more such crowds are drawn
 
@@ -44,11 +44,12 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """The tested people, in folds. Each fold is predicted by what was learned from everybody outside it."""
+    """The tested people, and their folds. For each fold, models learn from everybody outside it."""
 
     protocol: Protocol
     people: Ints
     folds: list[Ints]
+    drawn: int
     drawn_from: int
 
     @classmethod
@@ -58,18 +59,15 @@ class Experiment:
         pool = protocol.eligible[protocol.eligible % design.every == 0]
         if not len(pool):
             raise InputError(f"Testing one person in {design.every} leaves nobody with something to predict.")
-        lists = min(MOST_LISTS, MOST_CELLS / protocol.width) * effort
-        size = design.sample or max(SMALLEST_SAMPLE, int(lists / protocol.split_count))
-        # Lots are drawn for everybody, so that one person's answers cannot move another to a different fold.
+        size = _sample_size(protocol, len(pool), effort)
+        # Folds are dealt to everybody, so that no held-out answer has a say in who is learned from.
         lot = random_for(design.seed, "people").permutation(data.log.people)
-        people = np.sort(pool[np.argsort(lot[pool])[:size]])
-        count = protocol.fold_count
-        if design.others is not None and design.others <= SMALL_CROWD:
-            count = SMALL_CROWD_FOLDS if design.others else 1
-        elif design.every > 1 or size <= data.log.people / count:
-            count = 1  # the untested are crowd enough
-        folds = [people[lot[people] % count == number] for number in range(count)]
-        return cls(protocol, people, [fold for fold in folds if len(fold)], len(pool))
+        fold = _deal(protocol, lot)
+        first = pool[fold[pool] == 0]  # a sample that fits into one fold needs only one crowd
+        candidates = first if len(first) >= size else pool
+        people = np.sort(candidates[np.argsort(lot[candidates])[:size]])
+        folds = [np.flatnonzero(fold == number) for number in np.unique(fold[people])]
+        return cls(protocol, people, folds, len(people), len(pool))
 
     @property
     def design(self) -> Design:
@@ -100,6 +98,30 @@ class Experiment:
             some = people[first : first + step]
             yield Block(self.protocol, split, some, np.searchsorted(self.people, some))
 
+    @cached_property
+    def whole_blocks(self) -> list[list[Block]]:
+        """For each split, regardless of folds. Kept, for scoring many settings that need no crowd."""
+        return [list(self.blocks(split, self.people)) for split in self.splits]
+
+
+def _deal(protocol: Protocol, lot: Ints) -> Ints:
+    """Each person's fold."""
+    design = protocol.design
+    if design.others is not None and design.others <= SMALL_CROWD:
+        return lot % (SMALL_CROWD_FOLDS if design.others else 1)
+    return np.arange(len(lot)) % design.every if design.every > 1 else lot % protocol.fold_count
+
+
+def _sample_size(protocol: Protocol, available: int, effort: float) -> int:
+    rows_each = max(1, len(protocol.known.log) / len(protocol.eligible))
+    lists = min(MOST_LISTS, MOST_CELLS / protocol.width, MOST_ROWS / rows_each) * effort
+    usual, asked = max(SMALLEST_SAMPLE, int(lists / protocol.split_count)), protocol.design.sample
+    if asked and min(asked, available) > 10 * usual:
+        raise InputError(
+            f"With this data and these splits, at most {10 * usual:,} people can be tested at once."
+        )
+    return asked or usual
+
 
 class Tally:
     """One measure of one contender for each tested person in each split; NaN where it was not scored."""
@@ -109,11 +131,11 @@ class Tally:
 
     @property
     def totals(self) -> Floats:
-        return np.nansum(self.values, axis=0)  # type: ignore[no-any-return]
+        return np.nansum(self.values, axis=0)
 
     @property
     def counts(self) -> Floats:
-        return (~np.isnan(self.values)).sum(axis=0, dtype=float)  # type: ignore[no-any-return]
+        return (~np.isnan(self.values)).sum(axis=0, dtype=float)
 
     @property
     def mean(self) -> float | None:

@@ -55,11 +55,11 @@ class Answers:
 
     @cached_property
     def _ranks(self) -> Floats:
-        return _all_ranks(self._start, self._value)  # type: ignore[no-any-return]
+        return _all_ranks(self._start, self._value)
 
     @cached_property
     def _ideal_gain(self) -> Floats:
-        return _top_sums(self._start, self._gain, self._gain, self._hit, self.length)[0]  # type: ignore[no-any-return]
+        return _top_sums(self._start, self._gain, self._gain, self._hit, self.length)[0]
 
     @cached_property
     def _hit_counts(self) -> Floats:
@@ -83,7 +83,7 @@ def _rank(values: Floats, ranks: Floats) -> None:
     size = len(values)
     if size <= SHORT_LIST:
         for at in range(size):
-            balance, own = 0, values[at]
+            balance, own = np.int64(0), values[at]
             for other in range(size):
                 balance += np.int64(values[other] < own) - np.int64(values[other] > own)
             ranks[at] = balance

@@ -43,7 +43,9 @@ class RatingProtocol(Protocol):
         self.eligible = self._eligible(flat)
         self.facts = {"flat": int(flat.sum()), "with_feedback": len(np.unique(log.person))}
 
-        asked = {"upward": ~self._is_leaf, "mixed": slice(None)}.get(design.protocol, self._is_leaf)
+        asked = {"upward": ~self._is_leaf, "mixed": np.ones(len(log), bool)}.get(
+            design.protocol, self._is_leaf
+        )
         targets = np.unique(target[asked])
         self._column = np.searchsorted(targets, target)
         parts = self._parts[targets]
@@ -56,7 +58,7 @@ class RatingProtocol(Protocol):
         leaves = np.bincount(log.person[self._is_leaf], minlength=log.people)
         inner = np.bincount(log.person[~self._is_leaf], minlength=log.people)
         enough, supports = {
-            "leaf": (leaves >= 3, True),
+            "leaf": (leaves >= 3, leaves >= 1),
             "mixed": ((leaves + 1) // 2 + (inner + 1) // 2 >= 2, (leaves >= 2) & (inner >= 1)),
             "upward": (inner >= 2, leaves >= 1),
             "downward": (leaves >= 2, inner >= 1),

@@ -1,14 +1,14 @@
 """Scoring contenders in an experiment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from core.errors import InputError
 
-from .contenders import Contender, Fitted, Method, Scorer
+from .contenders import Contender, Fitted, Method, OwnFeedback, Scorer
 from .experiment import Block, Experiment, Tally
 from .splits import Split
 
@@ -42,6 +42,8 @@ def score(
     experiment: Experiment, contenders: Sequence[Contender], progress: Progress = unreported
 ) -> Outcome:
     """Every measure and the cold-start curve. Each method learns once per fold."""
+    if not len(experiment.people):
+        raise InputError("None of the people asked for has feedback that this protocol holds out.")
     progress(0, "Holding feedback out")
     outcome, splits, size = Outcome(experiment, contenders), experiment.splits, len(experiment.people)
     methods = list(dict.fromkeys(contender.method for contender in contenders))
@@ -63,7 +65,7 @@ def score(
                         _follow_curve(outcome, method, number, block, scorer, limited[number])
                         _check_intervals(outcome, block, scorer)
                 done += len(block.people)
-    if not size or outcome.tallies[methods[0]][experiment.design.headline].mean is None:
+    if outcome.tallies[methods[0]][experiment.design.headline].mean is None:
         raise InputError(NOBODY_SCORED)
     return outcome
 
@@ -71,22 +73,28 @@ def score(
 def headline_of(experiment: Experiment, method: Method) -> Tally:
     """The deciding measure alone, for one method."""
     tally = Tally(len(experiment.splits), len(experiment.people))
-    for people, crowd in experiment.crowds():
-        scorer = method.learn(crowd, experiment.design)
-        for number, split in enumerate(experiment.splits):
-            for block in experiment.blocks(split, people):
-                values = block.answers[""].measure(experiment.design.headline, block.scores(scorer))
-                tally.values[number, block.rows] = values
+    for number, block, scorer in _cases(experiment, method):
+        values = block.answers[""].measure(experiment.design.headline, block.scores(scorer))
+        tally.values[number, block.rows] = values
     if tally.mean is None:
         raise InputError(NOBODY_SCORED)
     return tally
 
 
+def _cases(experiment: Experiment, method: Method) -> Iterator[tuple[int, Block, Scorer]]:
+    if isinstance(method, OwnFeedback):
+        for number, blocks in enumerate(experiment.whole_blocks):
+            yield from ((number, block, method) for block in blocks)
+        return
+    for people, crowd in experiment.crowds():
+        scorer = method.learn(crowd, experiment.design)
+        for number, split in enumerate(experiment.splits):
+            yield from ((number, block, scorer) for block in experiment.blocks(split, people))
+
+
 def _cold_starts(split: Split, experiment: Experiment) -> dict[int, Split]:
     """The split with less and less shown. An amount counts if a tenth of the people have more."""
-    plenty = (
-        np.quantile(experiment.splits[0].amounts[experiment.people], 0.9) if len(experiment.people) else 0
-    )
+    plenty = np.quantile(experiment.splits[0].amounts[experiment.people], 0.9)
     return {amount: split.limited(amount) for amount in CURVE_AMOUNTS if amount < plenty}
 
 

@@ -23,7 +23,7 @@ def resampled_means(totals: Floats, counts: Floats, seed: int) -> Floats:
     All series see the same resamples, so the difference of two rows is a paired bootstrap.
     """
     people, random = totals.shape[1], random_for(seed, "bootstrap")
-    weights = np.ones((1, people))
+    weights: Any = np.ones((1, people))
     means, step = [], max(1, DRAWS_AT_ONCE // people)
     for first in range(0, RESAMPLES + step, step):
         with np.errstate(invalid="ignore"):

@@ -24,8 +24,7 @@ def summarise(outcome: Outcome) -> Result:
     measures = list(outcome.tallies[first])
     arrays = per_person(outcome)
     totals = arrays["totals"]
-    counts = np.broadcast_to(arrays["counts"], totals.shape)
-    means = resampled_means(*(each.reshape(-1, totals.shape[2]) for each in (totals, counts)), design.seed)
+    means = resampled_means(np.vstack(totals), np.tile(arrays["counts"], (len(totals), 1)), design.seed)
     means = means.reshape(len(contenders), len(measures), -1)
     scored = experiment.people[outcome.tallies[first][design.headline].counts > 0]
     bands = [_counts(outcome, contender, BANDS) for contender in contenders]
@@ -59,7 +58,7 @@ def summarise(outcome: Outcome) -> Result:
             **experiment.protocol.facts,
             "eligible": len(experiment.protocol.eligible),
             "drawn_from": experiment.drawn_from,
-            "drawn": sum(map(len, experiment.folds)),
+            "drawn": experiment.drawn,
             "scored": len(scored),
             "left_out": len(experiment.people) - len(scored),
             "nothing_shown": int((experiment.splits[0].amounts[scored] == 0).sum()),

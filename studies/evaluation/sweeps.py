@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from .contenders import Contender, OwnFeedback, line_up
 from .data import History, random_for
 from .design import Design
 from .experiment import Experiment
+from .measures import Answers
 from .running import NOBODY_SCORED, Outcome, Progress, score, unreported
 
 AXES = ("k", "c", "max_p", "sigma")
@@ -42,6 +43,8 @@ def make_grid(scope: Scope, start: Parameters, given: Mapping[str, Sequence[Any]
         raise InputError(f"A sweep has no axis “{min(strangers)}”. There are: {', '.join(AXES)}.")
     for name in AXES:
         values = given.get(name) or (*spread[name], getattr(start, name))
+        if any(value == "" or (value is None and name in ("k", "sigma")) for value in values):
+            raise InputError(f"One of the values of {name} is empty.")
         checked = {getattr(Parameters.from_mapping({name: value}), name) for value in values}
         if name == "c":
             checked = {_tidy(scope.default_c) if value is None else value for value in checked}
@@ -56,12 +59,7 @@ class Landscape:
 
     def __init__(self, experiment: Experiment) -> None:
         self._headline = experiment.design.headline
-        protocol = experiment.protocol
-        splits = [
-            protocol.split(number, experiment.people).limited(experiment.design.history)
-            for number in range(min(SEARCH_SPLITS, protocol.split_count))
-        ]
-        self._blocks = [block for split in splits for block in experiment.blocks(split, experiment.people)]
+        self._blocks = [block for blocks in experiment.whole_blocks[:SEARCH_SPLITS] for block in blocks]
         self._count = sum(int(block.answers[""].scorable.sum()) for block in self._blocks)
         if not self._count:
             raise InputError(NOBODY_SCORED)
@@ -82,13 +80,13 @@ class Landscape:
             else:
                 mixes = (sigma * own + (1 - sigma) * received for sigma in sigmas)
                 totals += [np.nansum(answers.measure(self._headline, mix)) for mix in mixes]
-        return (totals / self._count).round(9).tolist()  # type: ignore[no-any-return]
+        return (totals / self._count).round(9).tolist()
 
     @property
     def sigma_matters(self) -> bool:
         return any(own is not None for parts in self._own.values() for own in parts)
 
-    def _flat(self, answers: Any, received: Floats) -> float:
+    def _flat(self, answers: Answers, received: Floats) -> float:
         return float(np.nansum(answers.measure(self._headline, received * 0)))
 
     def _own_parts(self, parameters: Parameters) -> list[Floats | None]:
@@ -170,7 +168,9 @@ def _peak(base: Parameters, grid: Grid, values: Floats) -> Parameters:
     return base.replace(**min(points, key=lambda point: sum(point[n] != getattr(base, n) for n in AXES)))
 
 
-def _climb(landscape: Landscape, best: Parameters, neighbours: Any) -> Parameters:
+def _climb(
+    landscape: Landscape, best: Parameters, neighbours: Callable[[Parameters], Iterator[Parameters]]
+) -> Parameters:
     """Moves to the best neighbour for as long as that is worthwhile."""
     height = landscape.at(best)
     while True:

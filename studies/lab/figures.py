@@ -65,8 +65,10 @@ def landscape(search: dict[str, Any], across: str, up: str, link: Callable[[dict
     cells = [[settings_at(row, column) for column in range(heights.shape[1])] for row in range(len(heights))]
     x, y = ([setting(name, value) for value in grid[name]] for name in (across, up))
     row, column = map(int, np.unravel_index(ranked.max(axis=(2, 3)).argmax(), heights.shape))
+    floor = float(np.quantile(heights, 0.1))  # so that a few hopeless cells do not use up the colours
     trace = {
         "type": "heatmap", "x": x, "y": y, "z": heights.tolist(), "xgap": 2, "ygap": 2,
+        "zmin": floor, "zmax": max(float(heights.max()), floor + 1e-3),
         "colorscale": "Viridis", "colorbar": {"thickness": 10, "outlinewidth": 0},
         "text": [[number(height) for height in line] for line in heights.tolist()],
         "texttemplate": "%{text}" if heights.size <= LABELLED_CELLS else "",

@@ -187,7 +187,7 @@ def _as_rows(columns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _choice(given: str | None, allowed: Sequence[str]) -> str:
-    return given if given in allowed else allowed[0]
+    return given if given and given in allowed else allowed[0]
 
 
 def _mean(interval: Interval | None, otherwise: float) -> float:

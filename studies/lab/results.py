@@ -25,7 +25,7 @@ MOST_COMPARED = 8
 def result_of(run: Run) -> Result:
     if run.result is None:
         raise InputError(f"{run} has no result: it is {run.state}.")
-    return run.result  # type: ignore[no-any-return]
+    return run.result
 
 
 def people_of(run: Run) -> tuple[list[str], Iterator[list[Any]]]:

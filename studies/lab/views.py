@@ -15,7 +15,8 @@ from core.errors import InputError
 from core.jobs.views import visible_jobs
 from ontology_admin.access import OntologyRequest, ontology_page
 from ontology_admin.models import Ontology
-from propagation.engine import CHOICES, RANGES, Parameters
+from propagation.engine import CHOICES, DEFAULT_WEIGHTS, RANGES, Parameters
+from propagation.models import Context
 from propagation.profiles.queries import PARAMETER_HELP, parameter_choices, saved_setup
 from studies.evaluation import wording
 from studies.evaluation.design import FLAT_HELP, OPTIONS, PROTOCOLS, Design
@@ -108,6 +109,7 @@ def run_page(request: OntologyRequest, ontology: Ontology, run_id: int) -> HttpR
     page |= presenting.present(run, request.GET.dict()) | {
         "is_current": version.is_current(ontology),
         "lost_by": version.lost_by(ontology),
+        "other_setup": run.context and not _same_setup(run.context, run),
         "same_numbers": run.repeats and run.repeats.result == run.result,
         "adopted": {key: _same_settings(current, parameters_of(run, key)) for key in adoptable},
     }
@@ -141,8 +143,12 @@ def compare(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     return render(request, "lab/compare.html", presenting.comparison(runs))
 
 
+def _same_setup(context: Context, run: Run) -> bool:
+    return (context.surface, DEFAULT_WEIGHTS | context.weights) == (run.surface, run.weights)
+
+
 def _same_settings(saved: Any, parameters: dict[str, Any]) -> bool:
-    return saved is not None and Parameters.from_mapping(saved) == Parameters.from_mapping(parameters)
+    return saved is not None and Parameters.from_mapping(saved).as_dict() == parameters
 
 
 def _filled(form: QueryDict) -> dict[str, str]:
