@@ -28,13 +28,24 @@ SECTIONS = [
             "Choose which part of the hierarchy counts, and how much each action weighs."),
     Section("Ontology", "tree", "editor:editor", Ability.VIEW,
             "Edit concepts and see who is affected. Check quality, reason, undo and export."),
+    Section("Library", "book", "library:library", Ability.VIEW,
+            "Collect papers or products, let them classify themselves, and recommend them."),
     Section("Lab", "flask", "lab:lab", Ability.SEE_PEOPLE,
             "Measure which model and parameters predict these people, and collect ratings."),
     Section("Data", "table", "imports:data", Ability.IMPORT,
             "Bring in feedback, items and people, or undo an import."),
 ]  # fmt: skip
 # Pages that belong to another section than their namespace says, by view name or by namespace.
-BELONGS_TO = {"people:distances": "explore", "curation": "editor", "impact": "editor"}
+BELONGS_TO = {
+    "people:distances": "explore",
+    "curation": "editor",
+    "impact": "editor",
+    "trials": "lab",
+    "classifier": "library",
+    "recommending": "library",
+    "participants": "library",
+    "coldstart": "library",
+}
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:

@@ -24,6 +24,7 @@ USE_I18N = False
 INSTALLED_APPS = [
     "obum_site",
     "studies",
+    "recommender",
     "propagation",
     "ontology_admin",
     "core",

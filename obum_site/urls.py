@@ -20,6 +20,12 @@ FEATURES = {
     "impact": "propagation.impact.urls",
     "imports": "propagation.imports.urls",
     "people": "propagation.people.urls",
+    "library": "recommender.library.urls",
+    "classifier": "recommender.classifying.urls",
+    "recommending": "recommender.recommending.urls",
+    "participants": "recommender.participants.urls",
+    "coldstart": "recommender.coldstart.urls",
+    "trials": "studies.trials.urls",
     "lab": "studies.urls",
 }
 _root = Path(__file__).parent.parent
