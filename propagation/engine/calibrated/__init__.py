@@ -3,5 +3,6 @@
 from .fitting import SMALLEST_CROWD, Fit, fit
 from .model import CalibratedModel
 from .observations import Observations, observe
+from .warming import warm_up
 
-__all__ = ["SMALLEST_CROWD", "CalibratedModel", "Fit", "Observations", "fit", "observe"]
+__all__ = ["SMALLEST_CROWD", "CalibratedModel", "Fit", "Observations", "fit", "observe", "warm_up"]

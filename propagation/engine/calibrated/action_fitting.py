@@ -14,8 +14,9 @@ from .actions import (
     KNOTS,
     OWN,
     TOGETHER,
-    USUAL_BLEND,
     USUAL_BLENDS,
+    USUAL_FAMILIAR,
+    USUAL_NEW,
     ActionFit,
     ActionModel,
     knot_shares,
@@ -23,7 +24,7 @@ from .actions import (
 from .covariance import CELLS
 from .observations import Rows, Timeline, starts
 
-MOST_JUDGES = 2000  # people whose later actions teach the blend
+FEWEST_JUDGES, MOST_JUDGES = 8, 2000  # people whose later actions teach the blend
 MOST_CELLS = 15_000_000  # of histories × concepts scored for that
 MOST_CASES = 60_000  # of those cells, kept for the regression
 COMPANY_RANK, COMPANY_BOOST = 64, 5.0
@@ -53,7 +54,7 @@ def fit_actions(
     repeating = random.permutation(np.flatnonzero(np.diff(timeline.start)[people] > 1))
     most = min(len(people) // 3, MOST_JUDGES, max(100, MOST_CELLS // (3 * scope.layout.size)))
     judges = repeating[:most]
-    if len(judges) < 3:
+    if len(judges) < FEWEST_JUDGES:
         return whole
     others = _crowd(scope, liked.of(np.setdiff1d(np.arange(len(people)), judges)), population, random)
     earlier, later = _histories(timeline, people[judges], random)
@@ -161,13 +162,13 @@ def _blends(cases: Cases) -> Floats:
     """
     is_familiar = cases.signals[:, OWN.start] > 0
     new = cases.where(~is_familiar)
-    blend = _regress(new, USUAL_BLEND)
+    blend = _regress(new, USUAL_NEW)
     blend[:, TOGETHER.stop - 1] += COMPANY_BOOST * len(new.outcome) / (len(new.outcome) + 1000)
     odds = np.sum(new.shares @ blend * new.signals, axis=1)
     shift, scale = _regress(new._replace(signals=np.vander(odds, 2, increasing=True)), floats([0, 1])).T
     blend *= np.maximum(scale, 0.1)[:, None]
     blend[:, 0] += shift
-    return np.array([blend, _regress(cases.where(is_familiar), USUAL_BLEND)])
+    return np.array([blend, _regress(cases.where(is_familiar), USUAL_FAMILIAR)])
 
 
 def _regress(cases: Cases, usual: Floats) -> Floats:

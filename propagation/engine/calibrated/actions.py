@@ -20,8 +20,9 @@ UNKNOWN_SHARE = 0.03  # stands for every concept's popularity when there is no c
 
 # The signals, in the order of `ActionModel.signals`, with their weights before any is learnt.
 CROWD, OWN, NEAR, ALIKE, TOGETHER = slice(0, 4), slice(4, 7), 7, slice(8, 11), slice(11, 13)
-USUAL_BLEND = np.array([*(0, 1, 0, 0), *(1, 1, 0.3), 0.7, *(0, 0, 0), *(0, 0)])
-USUAL_BLENDS = np.tile(USUAL_BLEND, (2, len(KNOTS), 1))
+USUAL_NEW = np.array([*(-1.2, 1, 0, 0), *(0, 0, 0), 0.6, *(0, 0, 0), *(0, 0)])
+USUAL_FAMILIAR = np.array([*(-0.5, 0.4, 0, 0), *(0.6, 1.2, 0.5), 0.4, *(0, 0, 0), *(0, 0)])
+USUAL_BLENDS = np.array([np.tile(usual, (len(KNOTS), 1)) for usual in (USUAL_NEW, USUAL_FAMILIAR)])
 LEAST_OWN = 0.5  # even where nobody acts twice on a concept, acting on it shows interest
 
 
@@ -38,11 +39,11 @@ class ActionFit:
 
 
 class _Nearness(SpreadingModel):
-    """What each node receives from the other nodes' values, each divided by e at every link."""
+    """What each node receives from the other nodes' values."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, c: float | None) -> None:
         super().__init__(scope, Parameters())
-        self.fading = Fading(scope, 1.0, 1.0, "all")
+        self.fading = Fading(scope, 1.0, c, "all")
 
     def _sources(self, evidence: Evidence, people: Ints) -> Sources:
         at = entries(evidence.start, people)
@@ -74,10 +75,10 @@ class ActionModel:
     def __init__(self, scope: Scope, fit: ActionFit | None) -> None:
         size = scope.layout.size
         self.has_crowd = fit is not None
-        self.nearness = _Nearness(scope)
+        self.nearness = _Nearness(scope, 1.0 if fit else None)  # a crowd knows better what lies far off
         self.blend = fit.blend if fit else USUAL_BLENDS
         self.acting = fit.people[0] / fit.people[1] if fit else 1.0
-        self.floor = 0.0 if fit else UNKNOWN_SHARE
+        self.floor = 0.0 if fit else float(expit(USUAL_NEW[:2] @ [1, logit(UNKNOWN_SHARE)]))  # reads as 0
         share = np.full(size, UNKNOWN_SHARE)
         self.patterns = self.company = np.zeros((size, 0))
         if fit:
@@ -97,7 +98,7 @@ class ActionModel:
 
     def signals(self, liked: Rows, nodes: Ints) -> Floats:
         """Signals × people × distinct nodes."""
-        result = np.zeros((len(USUAL_BLEND), liked.people, len(nodes)))
+        result = np.zeros((len(USUAL_NEW), liked.people, len(nodes)))
         strength = np.log1p(liked.value)
         total = liked.totals(strength)[:, None]
         result[0], result[1], result[2] = 1, self.popularity[nodes], expit(self.popularity[nodes])
@@ -223,7 +224,7 @@ def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats, Floats]:
     everything = np.arange(size)
     around = Kinship(scope, 3.0).times(everything, everything, sums)
     nearby = around[:, 0] / around[:, 1]
-    share = (np.minimum(count, fit.people[0]) + 0.01 + 0.5 * nearby / (1 + nearby)) / (fit.people[0] + 1)
+    share = (np.minimum(count, fit.people[0]) + 0.1 + 0.5 * nearby / (0.5 + nearby)) / (fit.people[0] + 2)
     patterns = np.where(count[:, None] > 0, sums[:, 2:], around[:, 2:])
     patterns /= np.where(count > 0, count, 1 + around[:, 0])[:, None]
     company = np.zeros((size, fit.company.shape[1]))
