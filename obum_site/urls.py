@@ -1,4 +1,7 @@
-"""Every address. A feature's urls.py lists `pages` (below /o/SLUG/) and `api` (below ontologies/SLUG/)."""
+"""Every address. A feature's urls.py lists `pages` (below /o/SLUG/) and `api` (below ontologies/SLUG/).
+
+It may also list `public` pages, which need no account and lie at the root.
+"""
 
 from importlib import import_module
 from pathlib import Path
@@ -27,6 +30,7 @@ FEATURES = {
     "coldstart": "recommender.coldstart.urls",
     "trials": "studies.trials.urls",
     "lab": "studies.urls",
+    "questionnaires": "studies.questionnaires.urls",
 }
 _root = Path(__file__).parent.parent
 _features = {
@@ -54,6 +58,7 @@ urlpatterns = [
     ),
     path("o/<slug:slug>/settings/delete/", settings_page.delete, name="delete_ontology"),
     *[path("o/<slug:slug>/", include((feature.pages, name))) for name, feature in _features.items()],
+    *[page for feature in _features.values() for page in getattr(feature, "public", [])],
     *core.urls.pages,
     path("admin/", admin.site.urls),
 ]
