@@ -1,0 +1,1 @@
+"""Bringing in a newer version of the source files: compare, settle conflicts, apply."""
