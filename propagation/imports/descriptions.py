@@ -18,6 +18,8 @@ from propagation.reading import Records
 
 SUBJECTS: dict[str, Subject] = {"items": Item, "people": Person}
 TAG_FIELDS = ("batch", "item", "concept", "confidence")
+# The kinds of the two batches that hold the tags that no import gave.
+MACHINE, CORRECTED = "machine", "corrected"
 
 
 def _json(value: Any) -> str:
@@ -51,10 +53,19 @@ def rebuild(model: Subject, keys: Collection[int]) -> set[int]:
     undescribed = set(keys) - merged.keys()
     model.objects.filter(pk__in=among(undescribed)).update(**model.UNDESCRIBED)
     if model is Item:
-        Tag.objects.filter(item__in=among(keys), batch__kind="items", batch__version__isnull=False).delete()
-        tags = (tag for key, batch_id in tagged_by.items() for tag in _tags(batch_id, key, merged[key]))
-        insert_rows(Tag, TAG_FIELDS, tags)
+        _retag(keys, {key: list(_tags(batch_id, key, merged[key])) for key, batch_id in tagged_by.items()})
+        Tag.objects.filter(item__in=among(undescribed), batch__kind=MACHINE).delete()
     return undescribed
+
+
+def _retag(keys: Collection[int], imported: dict[int, list[tuple[int, int, int, float]]]) -> None:
+    """A curator's correction outranks an import's tags, and those outrank the classifier's."""
+    stored = Tag.objects.filter(item__in=among(keys), batch__version__isnull=False)
+    corrected = set(stored.filter(batch__kind=CORRECTED).values_list("item", flat=True))
+    stored.filter(batch__kind="items").delete()
+    tagged = [key for key, tags in imported.items() if tags and key not in corrected]
+    Tag.objects.filter(item__in=among(tagged), batch__kind=MACHINE).delete()
+    insert_rows(Tag, TAG_FIELDS, (tag for key in tagged for tag in imported[key]))
 
 
 class DescriptionWriter(Writer):

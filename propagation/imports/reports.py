@@ -5,12 +5,14 @@ from django.http import FileResponse, Http404
 
 from ontology_admin.models import Ontology
 from propagation.engine import DEFAULT_WEIGHTS
+from propagation.imports.descriptions import CORRECTED, MACHINE
 from propagation.models import Batch, Context, FeedbackState
 
 
 def imports_of(ontology: Ontology) -> QuerySet[Batch]:
     """Files and API calls, newest first."""
     listed = ontology.batches.exclude(state=Batch.State.DISCARDED).exclude(name="", kind="")
+    listed = listed.exclude(kind__in=(MACHINE, CORRECTED))
     return listed.select_related("user", "job").order_by("-pk")
 
 

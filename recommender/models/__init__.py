@@ -1,0 +1,1 @@
+from recommender.models.classifying import Classification, Correction, Guess  # noqa: F401
