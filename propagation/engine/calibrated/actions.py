@@ -138,6 +138,10 @@ class ActionModel:
         for term, amounts in zip(terms[NEAR:], behind, strict=True):
             pulls += amounts * _ratio(term, liked.totals(amounts))[person]
         base, full = (self._chance(liked, odds.sum(0)[:, None])[:, 0] for odds in (terms[CROWD], terms))
+        # `base` holds for someone who has passed the concept by. One who has not is owed a newcomer's.
+        newcomer = expit(self.blend[0, 0, :3] @ [1, self.popularity[node], expit(self.popularity[node])])
+        owed = np.maximum(base, np.minimum(newcomer * self.acting - self.floor, (base + full) / 2))
+        base = np.where(liked.totals(floats(here)) > 0, owed, base)
         result = np.zeros(len(actions.node))
         result[positive] = pulls * _ratio(full - base, liked.totals(pulls))[person]
         disliked, sent = _dislikes(actions)

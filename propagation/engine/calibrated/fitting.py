@@ -13,6 +13,7 @@ from ..evidence import Evidence
 from ..scope import Scope
 from .action_fitting import fit_actions
 from .actions import ActionFit, ActionModel
+from .containers import ActionsWithContainers
 from .observations import Observations, observed
 from .rating_fitting import fit_ratings
 from .ratings import RatingFit, RatingModel
@@ -49,7 +50,7 @@ class Fit:
     def on(self, scope: Scope) -> tuple[RatingModel, ActionModel]:
         """The fit laid over a scope, which may be of another revision or context than it was made on."""
         return self._laid.get(
-            scope, lambda: (RatingModel(scope, self.ratings), ActionModel(scope, self.actions))
+            scope, lambda: (RatingModel(scope, self.ratings), ActionsWithContainers(scope, self.actions))
         )
 
     @cached_property

@@ -4,7 +4,7 @@ from ..events import EventLog
 from ..parameters import Parameters
 from ..scope import Scope
 from .departure import FEWEST_TO_TUNE
-from .fitting import fit
+from .fitting import SMALLEST_CROWD, fit
 from .model import CalibratedModel
 from .observations import observe
 
@@ -15,5 +15,6 @@ def warm_up(scope: Scope) -> None:
     rows = [
         {"person": n // 2, "concept": concepts[n % 3], "rating": 1 + n % 5} for n in range(2 * FEWEST_TO_TUNE)
     ]
+    rows += [{"person": n, "concept": concepts[n % 3], "action": "like"} for n in range(SMALLEST_CROWD)]
     evidence = observe(EventLog.from_rows(rows), scope)
     CalibratedModel(scope, Parameters(), fit(evidence)).spread(evidence, 0, concepts)
