@@ -2,7 +2,8 @@
 
 import heapq
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,19 +30,27 @@ def search(texts: Sequence[str], query: str, among: NDArray[np.bool_], limit: in
     phrase = fold(query)
     if not phrase:
         return []
-    first, *others = phrase.split()
-    allowed = among.tolist()
-    found = [key for key, text in enumerate(texts) if first in text and allowed[key]]
+    first, *others = sorted(phrase.split(), key=len, reverse=True)
+    found = [key for key, text in compress(enumerate(texts), among.tolist()) if first in text]
     for word in others:
         found = [key for key in found if word in texts[key]]
-
-    def closeness(key: int) -> tuple[bool, int]:
-        return not texts[key].startswith(phrase, 1), texts[key].index("\n", 1)
-
     best: dict[int, None] = {}
-    for pattern in (f"\n{phrase}\n", f"\n{phrase}", f" {phrase}", ""):
-        matching = [key for key in found if pattern in texts[key] and key not in best]
-        best.update(dict.fromkeys(heapq.nsmallest(limit - len(best), matching, key=closeness)))
-        if len(best) == limit:
+    for tier in _tiers(texts, found, phrase):
+        shortest = heapq.nsmallest(limit, tier, key=lambda key: texts[key].index("\n", 1))
+        best.update(dict.fromkeys(shortest))
+        if len(best) >= limit:
             break
-    return list(best)
+    return list(best)[:limit]
+
+
+def _tiers(texts: Sequence[str], found: list[int], phrase: str) -> Iterator[list[int]]:
+    """Ever looser matches, each worked out only if those before it were too few. Labels lead other names."""
+    beginning, whole, word = f"\n{phrase}", f"\n{phrase}\n", f" {phrase}"
+    begun = [key for key in found if beginning in texts[key]]
+    labelled = [key for key in begun if texts[key].startswith(beginning)]
+    yield [key for key in labelled if texts[key].startswith(whole)]
+    yield [key for key in begun if whole in texts[key]]
+    yield labelled
+    yield begun
+    yield [key for key in found if word in texts[key]]
+    yield found

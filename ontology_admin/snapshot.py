@@ -16,7 +16,7 @@ from core.memo import Memo
 from ontology_admin.formats.names import NameIndex
 from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Concept, Ontology
-from ontology_admin.store import json_text, load_records
+from ontology_admin.store import json_text, records_of
 
 Keys = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -91,8 +91,8 @@ class Snapshot:
     search_texts: list[str]
     is_instance: Flags
     structure: Structure
-    # In the snapshot of a planned edit, the records that the database does not hold yet. None is a tombstone.
-    unsaved: Mapping[int, ConceptRecord | None] = field(default_factory=dict)
+    # In the snapshot of a planned edit, the records that the database does not hold yet.
+    unsaved: Mapping[int, ConceptRecord] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, ontology_id: int) -> "Snapshot":
@@ -102,12 +102,16 @@ class Snapshot:
 
     @cached_property
     def names(self) -> NameIndex:
-        """`names.resolve(text)` gives the key for an id, IRI, local name or label."""
+        """`names.resolve(text)` gives the key for an id, IRI, local name or label; maybe a tombstone's."""
         return NameIndex(self.index, self._records)
 
     def _records(self) -> list[tuple[int, ConceptRecord]]:
-        records = {**load_records(self.ontology_id), **self.unsaved}
-        return [(key, record) for key, record in records.items() if record and key < len(self.ids)]
+        stored = dict(records_of(Concept.objects.filter(ontology_id=self.ontology_id, key__lt=len(self.ids))))
+        removed = self.structure.removed.tolist()
+        records = (
+            (key, nameable(record, removed[key])) for key, record in {**stored, **self.unsaved}.items()
+        )
+        return [(key, record) for key, record in records if record]
 
     def describe(self, key: int) -> dict[str, str]:
         """A concept as the API names it."""
@@ -159,6 +163,13 @@ class Snapshot:
             patched_array(self.is_instance, [kind == "instance" for kind in changed.kinds]),
             old if structure.same_as(old) else structure,
         )
+
+
+def nameable(record: ConceptRecord, removed: bool) -> ConceptRecord | None:
+    """A merged concept keeps its names, but yields them to concepts in use, as a deprecated one does."""
+    if not removed:
+        return record
+    return replace(record, deprecated=True, alt_ids=[]) if record.replaced_by else None
 
 
 _latest: Memo[Snapshot] = Memo(size=8)

@@ -5,11 +5,14 @@ import unicodedata
 import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.memo import Memo
-from ontology_admin.editing.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontology_admin.editing.workspace import Workspace
 
 _SAMPLE = 300
 _NUMBERED = re.compile(r"([A-Za-z_:-]*)([0-9]{1,18})")
@@ -41,7 +44,7 @@ _highest: Memo[tuple[int, int]] = Memo(size=16)
 class Minter:
     """Never gives an id that any concept has or had, since old feedback would then count for the new one."""
 
-    def __init__(self, work: Workspace) -> None:
+    def __init__(self, work: "Workspace") -> None:
         self._work, self._namespace = work, work.ontology.namespace
         ids = work.snapshot.ids
         sample = [one for one in ids[:: len(ids) // _SAMPLE + 1] if one.startswith(self._namespace)]
@@ -89,13 +92,16 @@ class Minter:
             return (f"{self._namespace}{uuid.uuid4()}" for _ in count())
         return None
 
+    @cached_property
+    def _spelling(self) -> Spelling:
+        return max(_SPELLINGS, key=lambda spelling: _matching(spelling.pattern, self._tails))
+
     def _from_label(self, label: str) -> Iterator[str]:
-        spelling = max(_SPELLINGS, key=lambda spelling: _matching(spelling.pattern, self._tails))
         plain = "".join(c for c in unicodedata.normalize("NFKD", label) if not unicodedata.combining(c))
         words = re.findall(r"[^\W_]{1,30}", unicodedata.normalize("NFC", plain))[:_WORDS_KEPT] or ["concept"]
-        yield self._namespace + spelling.spell(words)
+        yield self._namespace + self._spelling.spell(words)
         for number in count(2):
-            yield self._namespace + spelling.spell([*words, str(number)])
+            yield self._namespace + self._spelling.spell([*words, str(number)])
 
 
 def _matching(pattern: str, texts: Sequence[str]) -> int:

@@ -7,7 +7,6 @@ from typing import Any
 from core import limits
 from core.errors import InputError
 from ontology_admin.editing.links import find_parent
-from ontology_admin.editing.minting import Minter
 from ontology_admin.editing.states import State
 from ontology_admin.editing.workspace import Workspace
 from ontology_admin.formats.labels import pick_text
@@ -33,7 +32,7 @@ def add(
     above = find_parent(work, parent) if parent else None
     if concept:
         _check_free(work, concept)
-    key = _create(work, Minter(work), concept, label, above, language, kind)
+    key = _create(work, concept, label, above, language, kind)
     return f"Added {work.named(key)}{_under(work, above)}"
 
 
@@ -41,7 +40,7 @@ def add_list(
     work: Workspace, text: str, parent: str | None = None, language: str | None = None, kind: Kind = "class"
 ) -> str:
     top = find_parent(work, parent) if parent else None
-    minter, lines = Minter(work), list(_indented_lines(text))
+    lines = list(_indented_lines(text))
     if not 0 < len(lines) <= limits.BATCH_ROWS:
         raise InputError(f"A list has from 1 to {limits.BATCH_ROWS:,} concepts, one on each line.")
     open_lines: list[tuple[int, int]] = []
@@ -50,7 +49,7 @@ def add_list(
             open_lines.pop()
         is_leaf = at + 1 == len(lines) or lines[at + 1][0] <= indent
         above = open_lines[-1][1] if open_lines else top
-        key = _create(work, minter, None, label, above, language, kind if is_leaf else "class")
+        key = _create(work, None, label, above, language, kind if is_leaf else "class")
         open_lines.append((indent, key))
     return (
         f"Added {work.named(key) if len(lines) == 1 else counted(len(lines), 'concept')}{_under(work, top)}"
@@ -92,7 +91,6 @@ def _check_free(work: Workspace, concept_id: str) -> None:
 
 def _create(
     work: Workspace,
-    minter: Minter,
     concept_id: str | None,
     label: str,
     parent: int | None,
@@ -101,9 +99,9 @@ def _create(
 ) -> int:
     if kind == "instance" and parent is None:
         raise InputError("An instance needs a class as its parent.")
-    concept_id = concept_id or minter.mint(label)
+    concept_id = concept_id or work.minter.mint(label)
     labels = {work.ontology.language if language is None else language: label} if label else {}
-    record = ConceptRecord(concept_id, minter.iri_for(concept_id), kind, labels)
+    record = ConceptRecord(concept_id, work.minter.iri_for(concept_id), kind, labels)
     if parent is not None:
         record.parents[work.record(parent).id] = "asserted"
     key = work.put(State(record))

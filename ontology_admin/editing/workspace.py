@@ -11,6 +11,7 @@ import numpy as np
 
 from core import limits
 from core.errors import ConflictError, InputError
+from ontology_admin.editing.minting import Minter
 from ontology_admin.editing.states import State, Transition, tombstone
 from ontology_admin.formats.ids import OBO, obo_id
 from ontology_admin.formats.labels import display_label, local_name
@@ -18,7 +19,7 @@ from ontology_admin.formats.names import NameIndex
 from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Ontology, Revision
 from ontology_admin.search import fold, search_text
-from ontology_admin.snapshot import ConceptColumns, Snapshot
+from ontology_admin.snapshot import ConceptColumns, Snapshot, nameable
 from ontology_admin.store import concepts_with_keys, stored_concepts
 
 # Scanning every concept's names is this many times quicker than indexing them.
@@ -45,6 +46,10 @@ class Workspace:
         self._called: defaultdict[str, set[int]] = defaultdict(set)
         self._unindexed: set[int] = set()
         self._scans = 0
+
+    @cached_property
+    def minter(self) -> Minter:
+        return Minter(self)
 
     def key_of(self, concept_id: str) -> int | None:
         return self.snapshot.index.get(concept_id, self._new_keys.get(concept_id))
@@ -96,8 +101,8 @@ class Workspace:
         self.load(keys)
         ids = {self.record(key).id for key in keys}
         found = set(np.flatnonzero(np.isin(structure.successor, wanted)).tolist())
-        for pairs in (structure.links, structure.equivalents):
-            found.update(pairs[np.isin(pairs[:, 1], wanted), 0].tolist())
+        found.update(structure.equivalents[np.isin(structure.equivalents[:, 1], wanted), 0].tolist())
+        found.update(*(structure.children(key).tolist() for key in keys if key < len(self.snapshot.ids)))
         found.update(*(self._referring.get(concept, ()) for concept in ids))
         self.load(found)
         return sorted(key for key in found if not ids.isdisjoint(self.state(key).references()))
@@ -124,7 +129,7 @@ class Workspace:
         folded = fold(name)
         keys = sorted({*self._stored_namesakes(folded), *self._called.get(folded, ())})
         self.load(keys)
-        return {key: self.record(key) for key in keys if not self.state(key).removed}
+        return {key: record for key in keys if (record := nameable(*self.state(key)))}
 
     def _stored_namesakes(self, folded: str) -> list[int]:
         self._scans += 1
@@ -205,9 +210,7 @@ class Workspace:
         after = self.snapshot.with_concepts(
             ConceptColumns(*zip(*rows, strict=True)), self.snapshot.revision + 1
         )
-        unsaved = {
-            key: None if state.removed else state.record for key, state in zip(states, filled, strict=True)
-        }
+        unsaved = {key: state.record for key, state in zip(states, filled, strict=True)}
         return replace(after, unsaved=unsaved)
 
 

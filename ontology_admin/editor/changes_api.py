@@ -94,7 +94,7 @@ class ChangesAPI(OntologyAPIView):
         return Response({"revision": planned.before.revision, **describe_plan(planned), **previews})
 
     def _previews(self, request: Request, planned: Plan, operations: list[Any]) -> dict[str, Any]:
-        replies = previewing_edit.send(
+        replies: list[tuple[Any, Any]] = previewing_edit.send(
             Ontology,
             ontology=self.ontology,
             before=planned.before,

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from core.api import validated
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.api import SearchSerializer
+from ontology_admin.curation.reasoning import inferences_are_stale
 from ontology_admin.editing.history import changes_in, describe_revision, revisions_of
 from ontology_admin.editor.tree import Tree
 from ontology_admin.editor.tree_api import ConceptQuerySerializer, LanguageSerializer, answer
@@ -42,6 +43,7 @@ def describe_concept(ontology: Ontology, name: str, language: str = "") -> dict[
         "revision": snapshot.revision,
         "definition": pick_text(record.definitions, language, ontology.language),
         "paths": [[snapshot.ids[step] for step in path] for path in paths],
+        "stale_inferences": "inferred" in record.parents.values() and inferences_are_stale(ontology),
         "all_paths": complete,
         "instances": [snapshot.ids[instance] for instance in instances[:INSTANCES_SHOWN]],
         "instance_count": len(instances),

@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     shown: Flags
     child_counts: Keys
     is_top: Flags
+    tops: Keys
 
 
 _layouts: Memo[Layout] = Memo(size=8)
@@ -43,7 +44,8 @@ def _layout(structure: Structure, deprecated: bool) -> Layout:
     has_parent = np.zeros(size, bool)
     has_parent[group[child][group[child] != group[parent]]] = True
     is_top = shown & ~has_parent[group] & (first_of_group[group] == np.arange(size))
-    return Layout(shown, np.bincount(parent[shown[child]], minlength=size).astype(np.int32), is_top)
+    child_counts = np.bincount(parent[shown[child]], minlength=size).astype(np.int32)
+    return Layout(shown, child_counts, is_top, np.flatnonzero(is_top).astype(np.int32))
 
 
 class Tree:
@@ -66,7 +68,7 @@ class Tree:
 
     def children(self, parent: int | None) -> list[int]:
         """Classes, then instances, then deprecated concepts, each by label. None stands for the top."""
-        keys = np.flatnonzero(self.layout.is_top) if parent is None else self.structure.children(parent)
+        keys = self.layout.tops if parent is None else self.structure.children(parent)
         keys = keys[self.layout.shown[keys]]
         if len(keys) <= PAGE_SIZE:
             return self._sorted(keys)

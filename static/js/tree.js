@@ -6,6 +6,7 @@ import { Outline, pageOf } from "./editor/outline.js";
 const ROW_HEIGHT = 28;
 const SPARE_ROWS = 8;
 const INDENT = 18;
+const LEAST_INDENT = 8;
 let made = 0;
 
 /**
@@ -147,14 +148,15 @@ class ConceptTree {
     this.#loadMissing(rows.find((row) => !row.place));
   }
 
-  /** Deep rows would leave the pane, so levels above those in view fold away and the rest move closer. */
+  /** Deep rows would leave the pane, so levels move closer. Deeper still, only the levels in view take up room. */
   #indenter(rows) {
-    const depths = rows.map((row) => row.above.depth + 1);
-    const [least, most, room] = [Math.min(...depths), Math.max(...depths), this.element.clientWidth / 2];
-    const hidden = Math.min(least, Math.max(0, most - Math.floor(room / INDENT)));
-    const step = Math.min(INDENT, room / Math.max(1, most - hidden));
+    const depths = [...new Set(rows.map((row) => row.above.depth + 1))].sort((a, b) => a - b);
+    const room = this.element.clientWidth / 2;
+    const level = depths.at(-1) * LEAST_INDENT > room ? (depth) => depths.indexOf(depth) : (depth) => depth;
+    const step = Math.max(2, Math.min(INDENT, Math.floor(room / (level(depths.at(-1)) || 1))));
     this.canvas.style.setProperty("--step", `${step}px`);
-    return (depth) => (depth - hidden) * step;
+    this.canvas.classList.toggle("crowded", step < LEAST_INDENT);
+    return (depth) => level(depth) * step;
   }
 
   #describe(line, { place, position, total }) {

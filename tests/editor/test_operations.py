@@ -254,3 +254,14 @@ def test_ready_made_records_commit_as_one_revision(curator):
     assert planned.before.index["drink"] not in planned.changes
     assert curator.concepts["riesling"].parents == {"wine": "asserted", "sweet": "inferred"}
     assert (curator.parents("stout"), curator.concepts["alba"].alt_ids) == ({"drink"}, ["asti"])
+
+
+def test_a_merged_concept_answers_to_its_names_until_another_takes_them(curator_of):
+    curator = curator_of(OWL, "food.ttl")
+    curator.do("merge", "RyeBread", into="Curd")
+    for name in ("RyeBread", "rye bread"):
+        assert curator.get("concept/", concept=name)["concept"] == FOOD + "Curd"
+    assert curator.do("annotate", "RyeBread", definition="Sour.")["changes"][0]["concept"] == FOOD + "Curd"
+    added = curator.do("add", label="Rye bread")
+    assert added["warnings"] == []
+    assert curator.get("concept/", concept="Rye bread")["concept"] == added["added"][0] == FOOD + "RyeBread2"

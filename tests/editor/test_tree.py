@@ -39,3 +39,50 @@ def test_a_cycle_without_a_root_is_still_reachable(client_as, make_ontology):
     client = client_as("curator", ring)
     assert labels(read(client, ring)) == ["a"]
     assert read(client, ring, "tree/path/", concept="leaf")["path"] == ["a", "b", "c", "leaf"]
+
+
+def test_labels_and_their_order_follow_the_chosen_language(curator):
+    curator.do("rename", "wine", label="Vinho", language="pt")
+    curator.do("rename", "beer", label="Zurrapa", language="pt")
+    assert labels(curator.get("tree/", parent="drink", language="pt-BR")) == ["Vinho", "Zurrapa"]
+    assert labels(curator.get("tree/", parent="drink", language="fi")) == ["Beer", "Wine"]
+
+
+def test_deprecated_leaves_are_listed_on_request_and_removed_concepts_never(curator):
+    curator.edit({"op": "deprecate", "concept": "white"}, {"op": "deprecate", "concept": "red"})
+    curator.do("remove", "beer")
+    assert labels(curator.get("tree/")) == ["Drink"]
+    assert labels(curator.get("tree/", parent="wine")) == ["Red wine"]
+    assert labels(curator.get("tree/", parent="wine", deprecated=True)) == ["Red wine", "White wine"]
+
+
+def test_search_ranks_whole_names_first_and_says_what_matched(curator):
+    curator.do("annotate", "stout", synonyms=["Barley wíne"])
+    found = curator.get("tree/search/", q="WINE")
+    assert labels(found) == ["Wine", "Stout", "Red wine", "White wine"]
+    assert [node["matched"] for node in found["concepts"]] == ["", "Barley wíne", "", ""]
+    assert labels(curator.get("tree/search/", q="asti barb")) == ["Barbera d'Asti"]
+
+
+def test_a_concept_lists_all_its_paths_and_stops_when_they_explode(curator, curator_of):
+    curator.do("link", "barbera", parent="beer")
+    paths = curator.get("concept/", concept="barbera")["paths"]
+    assert paths == [["drink", "beer", "barbera"], ["drink", "wine", "red", "barbera"]]
+    rows = [f"{low}{level},{high}{level - 1}" for level in range(1, 40) for low in "ab" for high in "ab"]
+    ladder = curator_of("\n".join(["id,parent", *rows]), "ladder.csv").get("concept/", concept="a39")
+    assert (len(ladder["paths"]), ladder["all_paths"]) == (200, False)
+
+
+def test_a_chain_2000_deep_can_be_read_checked_and_removed(curator_of):
+    rows = [f"c{level},c{level - 1}" for level in range(1, 2000)]
+    curator = curator_of("\n".join(["id,parent", "c0,", *rows]), "chain.csv")
+    assert len(curator.get("concept/", concept="c1999")["paths"][0]) == 2000
+    assert "…" in curator.refused(400, {"op": "link", "concept": "c0", "parent": "c1999"})
+    assert curator.do("remove", "c1", branch=True)["counts"] == {"removed": 1999}
+
+
+def test_a_researcher_gets_the_pages_without_the_means_to_edit(client_as):
+    for address in ("/o/wine/editor/", "/o/wine/history/"):
+        assert b'id="undo"' in client_as("curator").get(address).content
+        page = client_as("researcher").get(address)
+        assert (page.status_code, b'id="undo"' in page.content) == (200, False)

@@ -61,8 +61,8 @@ export function languagesOf({ labels, synonyms, definitions }) {
 function languageFields(concept, tag) {
   const controls = {
     label: el("input", { value: concept.labels[tag], maxlength: 1000 }),
-    synonyms: el("textarea", { rows: 4 }, concept.synonyms[tag]?.join("\n")),
-    definition: el("textarea", { rows: 4 }, concept.definitions[tag]),
+    synonyms: el("textarea", { rows: 3 }, concept.synonyms[tag]?.join("\n")),
+    definition: el("textarea", { rows: 3 }, concept.definitions[tag]),
   };
   const initial = new Map(Object.values(controls).map((control) => [control, control.value]));
   return {
