@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
@@ -97,6 +98,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 SESSION_COOKIE_NAME = "obum_session"
 CSRF_COOKIE_NAME = "obum_csrf"
+
+# Links in mail start with SITE_URL. With no EMAIL_URL, no mail is sent.
+SITE_URL = env.str("OBUM_URL", "").rstrip("/")
+vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+DEFAULT_FROM_EMAIL = (
+    env.str("OBUM_MAIL_FROM", "") or f"OBUM <obum@{urlsplit(SITE_URL).hostname or 'localhost'}>"
+)
+EMAIL_TIMEOUT = 30
 
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600

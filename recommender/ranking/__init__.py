@@ -1,0 +1,18 @@
+"""Choosing items for a person, on arrays and without Django. docs/recommendations.md explains the methods."""
+
+from .catalogue import Catalogue
+from .methods import DEFAULT_METHOD, METHODS, Pick, Ranker
+from .readers import Readers, Similar, study_readers
+from .taste import Taste
+
+__all__ = [
+    "DEFAULT_METHOD",
+    "METHODS",
+    "Catalogue",
+    "Pick",
+    "Ranker",
+    "Readers",
+    "Similar",
+    "Taste",
+    "study_readers",
+]

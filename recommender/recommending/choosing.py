@@ -1,0 +1,140 @@
+"""One person's recommendations, scored in the request from their profile as it is now."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from core.errors import InputError
+from ontology_admin.models import Ontology
+from propagation.engine.arrays import ints
+from propagation.imports.sql import among
+from propagation.models import Event, FeedbackState, Item, Person
+from recommender.ranking import Pick, Ranker, Taste
+from recommender.ranking.catalogue import TOP_TOPICS
+from recommender.recommending.rankers import catalogue_of, ranker_of
+from recommender.recommending.reasons import Reasons
+from recommender.recommending.treatments import Treatment, treatment_of
+
+MOST_RECOMMENDED = 100
+MOST_RERANKED = 1000
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """`topic` is a concept's key. `reason` is for the person themselves, and names nobody else."""
+
+    item: Item
+    topic: int | None
+    topic_id: str
+    topic_label: str
+    on_top_topic: bool
+    score: float
+    reason: str
+    method: str
+    treatment: str
+
+
+class Topic(NamedTuple):
+    key: int
+    id: str
+    label: str
+    interest: float
+
+
+class SimilarPerson(NamedTuple):
+    person: Person
+    correlation: float
+    shared_topics: list[str]
+
+
+class Adviser:
+    """Answers several questions about one person from one reading of their data."""
+
+    def __init__(self, ontology: Ontology, person: Person, treatment: Treatment | None = None) -> None:
+        # The caller's copy may be from before the event that it has just stored.
+        ontology.feedback = FeedbackState.objects.get(pk=ontology.pk)
+        self.ontology, self.person = ontology, person
+        self.treatment = treatment or treatment_of(ontology, person)
+        self.treatment.setup.ontology.feedback = ontology.feedback
+        self.group, self.snapshot = self.treatment.group(person), self.treatment.setup.snapshot
+
+    @cached_property
+    def taste(self) -> Taste:
+        events = Event.objects.filter(person=self.person, item__isnull=False, batch__version__isnull=False)
+        seen = ints(list(events.values_list("item", flat=True).distinct()))
+        evidence, interest = self.group.evidence, self.group.profile.interest
+        return Taste.of(evidence, 0, interest, seen, self.person.pk, flat=self.treatment.flat)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return ranker_of(self.treatment)
+
+    def recommend(self, method: str | None = None, count: int = 10) -> list[Recommendation]:
+        if not 1 <= count <= MOST_RECOMMENDED:
+            raise InputError(f"count must be from 1 to {MOST_RECOMMENDED}, not {count}.")
+        method = method or self.treatment.method
+        return self._described(self.ranker.recommend(self.taste, method, count), method)
+
+    def rerank(self, item_pks: Iterable[int]) -> list[Recommendation]:
+        keys = list(dict.fromkeys(item_pks))
+        if len(keys) > MOST_RERANKED:
+            raise InputError(f"At most {MOST_RERANKED:,} items can be re-ranked at once, not {len(keys):,}.")
+        return self._described(self.ranker.rerank(self.taste, keys), "")
+
+    def top_topics(self, count: int = TOP_TOPICS) -> list[Topic]:
+        interest, snapshot = self.taste.interest, self.snapshot
+        keys = catalogue_of(self.treatment.setup).top_topics(interest, count).tolist()
+        return [Topic(key, snapshot.ids[key], snapshot.labels[key], float(interest[key])) for key in keys]
+
+    def similar_people(self, count: int = 10) -> list[SimilarPerson]:
+        readers, similar = self.ranker.readers, self.ranker.similar(self.taste, count)
+        keys = readers.people[similar.rows].tolist()
+        people = Person.objects.published(self.ontology.pk).in_bulk(keys)
+        shared = (readers.shared_topics(self.taste.interest, row).tolist() for row in similar.rows)
+        return [
+            SimilarPerson(people[key], min(float(r), 1.0), [self.snapshot.labels[topic] for topic in topics])
+            for key, r, topics in zip(keys, similar.correlation, shared, strict=True)
+            if key in people
+        ]
+
+    def _described(self, picks: list[Pick], method: str) -> list[Recommendation]:
+        found = Item.objects.filter(pk__in=among([pick.item for pick in picks]), batch__version__isnull=False)
+        items = {item.pk: item for item in found.defer("text") if item.ontology_id == self.ontology.pk}
+        reasons = Reasons(self.group, self.taste, [topic.key for topic in self.top_topics()])
+        return [
+            Recommendation(
+                item=items[pick.item],
+                topic=pick.topic if pick.topic >= 0 else None,
+                topic_id=self.snapshot.ids[pick.topic] if pick.topic >= 0 else "",
+                topic_label=self.snapshot.labels[pick.topic] if pick.topic >= 0 else "",
+                on_top_topic=pick.on_top_topic,
+                score=pick.score,
+                reason=reasons.of(pick, method),
+                method=method,
+                treatment=self.treatment.name,
+            )
+            for pick in picks
+            if pick.item in items
+        ]
+
+
+def recommend(
+    ontology: Ontology, person: Person, *, method: str | None = None, count: int = 10
+) -> list[Recommendation]:
+    """By the person's treatment, unless `method` overrules it. Nothing is logged: see `log_showing`."""
+    return Adviser(ontology, person).recommend(method, count)
+
+
+def rerank(ontology: Ontology, person: Person, item_pks: Iterable[int]) -> list[Recommendation]:
+    """These items, seen or not, with the most interesting first."""
+    return Adviser(ontology, person).rerank(item_pks)
+
+
+def top_topics(ontology: Ontology, person: Person, count: int = TOP_TOPICS) -> list[Topic]:
+    return Adviser(ontology, person).top_topics(count)
+
+
+def similar_people(ontology: Ontology, person: Person, count: int = 10) -> list[SimilarPerson]:
+    """Only for those who may see individual people."""
+    return Adviser(ontology, person).similar_people(count)

@@ -1,0 +1,89 @@
+"""The ranker that a request uses: today's catalogue, with the readers that the daily run stored."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from core.derived import load_arrays
+from core.memo import Memo
+from ontology_admin.models import Ontology
+from propagation.engine import Evidence
+from propagation.models import Event, Item
+from propagation.profiles.groups import evidence_from, whole_history
+from propagation.profiles.roster import roster_of
+from propagation.profiles.setup import Setup
+from propagation.profiles.stored import tags_of
+from recommender.models.recommending import DailyRun
+from recommender.ranking import Catalogue, Ranker, Readers, study_readers
+from recommender.ranking.readers import approvals
+from recommender.recommending.treatments import Treatment
+
+MOST_EVENTS_IN_REQUEST = 20_000
+
+_catalogues: Memo[Catalogue] = Memo(size=8)
+_readers: Memo[Readers] = Memo(size=8)
+_rankers: Memo[Ranker] = Memo(size=8)
+
+
+def catalogue_of(setup: Setup) -> Catalogue:
+    ontology = setup.ontology
+
+    def load() -> Catalogue:
+        dated = Item.objects.published(ontology.pk).filter(year__isnull=False).values_list("pk", "year")
+        keys, years = np.array(list(dated), np.int64).reshape(-1, 2).T
+        return Catalogue(setup.scope, tags_of(ontology), (keys, years))
+
+    return _catalogues.get((ontology.uid, setup.scope, ontology.feedback.tags_version), load)
+
+
+def ranker_of(treatment: Treatment) -> Ranker:
+    catalogue, readers = catalogue_of(treatment.setup), _readers_of(treatment)
+    return _rankers.get((catalogue, readers), lambda: Ranker(catalogue, readers))
+
+
+def usable_run(ontology: Ontology, treatment: str = "") -> DailyRun | None:
+    """Results from before an import was undone or a person erased are never used."""
+    runs = DailyRun.objects.filter(ontology=ontology, treatment=treatment, epoch=ontology.feedback.epoch)
+    return runs.exclude(file="").first()
+
+
+def everyones_evidence(treatment: Treatment) -> Evidence:
+    return evidence_from(treatment.setup, treatment.admitted(whole_history(treatment.setup.ontology)))
+
+
+def compute_readers(
+    treatment: Treatment, evidence: Evidence, progress: Callable[[float], None] = lambda share: None
+) -> Readers:
+    setup, ontology = treatment.setup, treatment.setup.ontology
+    scores = Event.objects.published(ontology.pk).filter(quality__isnull=False, item__isnull=False)
+    rows = scores.order_by("time", "pk").values_list("person", "item", "quality")
+    latest = {(person, item): quality for person, item, quality in rows.iterator()}
+    return study_readers(
+        catalogue_of(setup),
+        setup.model,
+        evidence,
+        approvals(whole_history(ontology).log, setup.weights, setup.at),
+        keys=roster_of(ontology).pks,
+        quality=([item for _, item in latest], list(latest.values())),
+        progress=progress,
+    )
+
+
+def _readers_of(treatment: Treatment) -> Readers:
+    """Until a run has stored them, a small log is studied on the spot, and a large one is done without."""
+    setup, ontology = treatment.setup, treatment.setup.ontology
+    if stored := _stored(ontology, treatment.name):
+        return stored
+    if not Event.objects.published(ontology.pk).order_by()[MOST_EVENTS_IN_REQUEST:].exists():
+        key = ontology.uid, setup.key, treatment.may_draw
+        return _readers.get(key, lambda: compute_readers(treatment, everyones_evidence(treatment)))
+    return _stored(ontology, "") or _readers.get("nobody", Readers.nobody)
+
+
+def _stored(ontology: Ontology, treatment: str) -> Readers | None:
+    if run := usable_run(ontology, treatment):
+        with suppress(FileNotFoundError):  # replaced this moment, or lost
+            return _readers.get(run.file, lambda: Readers.from_arrays(load_arrays(run.file)))
+        DailyRun.objects.filter(pk=run.pk, file=run.file).update(file="")
+    return None
