@@ -34,7 +34,7 @@ def _sense(
     start: Ints, concept: Ints, feedback: Floats, people: Ints, node_of: Ints, level: Ints,
     deepest: int, adaptive: bool, averaged: bool,
 ) -> tuple[Ints, Ints, Floats, Floats, Floats]:  # fmt: skip
-    """Each person's sources: their feedback, sensed interest, and that divided by their number if `averaged`."""
+    """Each person's sources: feedback, sensed interest, and that divided by their number if `averaged`."""
     room = 0
     for person in people:
         room += start[person + 1] - start[person]

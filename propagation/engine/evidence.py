@@ -224,7 +224,7 @@ def _sum_by_person(
 
 @kernel
 def _tag_range(concept: int, item: int, tag_start: Ints) -> tuple[int, int]:
-    """The tags of an event's item. An event on a concept has the one tag -1, which stands for that concept."""
+    """The tags of an event's item. An event on a concept has one tag, -1, standing for that concept."""
     if concept >= 0:
         return -1, 0
     if 0 <= item < len(tag_start) - 1:
