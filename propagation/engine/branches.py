@@ -21,7 +21,7 @@ def descendants(start: Ints, child: Ints, origin: int, below: int, seen: Mask, f
                 found[count] = child[link]
                 count += 1
         position += 1
-    for position in range(count):
+    for position in range(1, count):
         seen[found[position]] = False
     return count
 
