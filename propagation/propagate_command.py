@@ -6,6 +6,7 @@ import sys
 
 from core.tables import csv_lines
 from propagation.engine import gather, make_model, rank
+from propagation.engine.calibrated import fit
 from propagation.file_commands import add_shared_arguments, load_inputs
 
 # Scripts join on these ids, so ones such as @ann or +4420, which cannot call anything, stay as they are.
@@ -22,7 +23,9 @@ def run(options: argparse.Namespace) -> None:
     evidence = gather(
         inputs.log, scope, inputs.parameters, weights=inputs.weights, at=inputs.at, tags=inputs.tags
     )
-    model = make_model(scope, inputs.parameters)
+    model = make_model(
+        scope, inputs.parameters, fit(evidence) if inputs.parameters.model == "calibrated" else None
+    )
     concepts = list(map(_cell, scope.hierarchy.ids))
     write = sys.stdout.buffer.write
     write(b"person,concept,interest\n")

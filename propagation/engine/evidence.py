@@ -78,6 +78,10 @@ def gather(
     declarations: Declarations | None = None,
 ) -> Evidence:
     """Everybody's feedback as of `at` (epoch seconds; by default the time of the newest event)."""
+    if parameters.model == "calibrated":
+        from .calibrated import observe  # it builds on this module
+
+        return observe(log, scope, weights=weights, at=at, tags=tags, declarations=declarations)
     if at is None:
         newest = np.fmax.reduce(log.time, initial=-np.inf)
         at = float(newest) if newest > -np.inf else 0.0

@@ -35,7 +35,7 @@ class Profile:
 class Contribution:
     """One source's part of an interest. For several people, `feedback` and `amount` are means over all."""
 
-    kind: str  # "own", "propagated" or "declared"
+    kind: str  # "own", "propagated", "declared" or "crowd" (whose source is -1)
     source: int
     feedback: float  # the declared level, for a declaration
     distance: float  # in steps, for the decay model

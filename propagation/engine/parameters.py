@@ -8,7 +8,7 @@ from typing import Any, Self
 from core.errors import InputError
 
 CHOICES: dict[str, tuple[str, ...]] = {
-    "model": ("anisotropic", "decay"),
+    "model": ("anisotropic", "decay", "calibrated"),
     "direction": ("all", "vertical", "up", "down", "none"),
     "combine": ("mean", "reach", "sum"),
     "sensing": ("adaptive", "sigmoid"),

@@ -1,5 +1,6 @@
 """Compiles every kernel, or loads it from Numba's cache, ahead of the first request."""
 
+from . import calibrated
 from .events import EventLog
 from .evidence import gather
 from .hierarchy import Hierarchy
@@ -20,3 +21,4 @@ def warm_up() -> None:
     scope.branch_mean(interest, scope.branch(0))
     scope.branch_peak(scope.leaf_count)
     scope.distance_range()
+    calibrated.warm_up(scope)

@@ -15,6 +15,7 @@ from core.api import validated
 from core.downloads import csv_download
 from core.errors import InputError
 from ontology_admin.access import OntologyAPIView
+from propagation.calibration.showing import CrowdSerializer, crowd_report, spreads
 from propagation.explore.lists import top_concepts
 from propagation.explore.measure import PARTS, ROLLUPS, Measure
 from propagation.explore.picture import BASELINES, DEPTHS, Picture
@@ -55,13 +56,16 @@ class InterestSerializer(serializers.Serializer[None]):
     concept = serializers.CharField()
     label = serializers.CharField()  # type: ignore[assignment]
     interest = serializers.FloatField()
+    spread = serializers.FloatField(required=False, help_text="Calibrated model: half the 90% interval.")
 
 
 class ProfileAPI(GroupAPIView):
     @extend_schema(
         tags=["profiles"],
         parameters=[*WHO_AND_HOW, ProfileQuery, OpenApiParameter("as", enum=["csv"])],
-        responses=inline_serializer("Profile", {"interests": InterestSerializer(many=True)}),
+        responses=inline_serializer(
+            "Profile", {"interests": InterestSerializer(many=True), "crowd": CrowdSerializer(required=False)}
+        ),
     )
     def get(self, request: Request, slug: str) -> HttpResponseBase:
         """A person's interests, or a cohort's mean, highest first. Parameters are a what-if, not stored."""
@@ -71,9 +75,13 @@ class ProfileAPI(GroupAPIView):
         describe = measure.group.setup.snapshot.describe
         pairs = zip(top.tolist(), measure.values[top].tolist(), strict=True)
         interests = [{**describe(concept), "interest": value} for concept, value in pairs]
+        columns = ["concept", "label", "interest"]
+        if asked["part"] == "total" and (spread := spreads(measure.group, top)):
+            interests = [row | {"spread": half} for row, half in zip(interests, spread, strict=True)]
+            columns.append("spread")
         if request.query_params.get("as") == "csv":
-            return _table("profile", ["concept", "label", "interest"], interests)
-        return Response({"interests": interests})
+            return _table("profile", columns, interests)
+        return Response({"interests": interests} | crowd_report(measure.group.setup))
 
 
 class ExplanationQuery(serializers.Serializer[None]):
@@ -138,7 +146,7 @@ class PictureAPI(GroupAPIView):
             )
             rows = [(far, share if cut is None or far < cut else 0) for far, share in curve]
             return csv_download("attenuation", ["distance", "share"], rows)
-        return Response(answer)
+        return Response(answer | crowd_report(group.setup))
 
 
 def _chart_table(picture: Picture) -> HttpResponseBase:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from core.errors import InputError
 from core.memo import Memo
@@ -13,6 +13,9 @@ from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.engine import DEFAULT_WEIGHTS, Hierarchy, Model, Parameters, Scope, make_model
 from propagation.models import Context
 from propagation.models.contexts import DEFAULT_CONTEXT
+
+if TYPE_CHECKING:
+    from propagation.calibration.crowd import Crowd
 
 _hierarchies: Memo[Hierarchy] = Memo(size=6)
 _scopes: Memo[Scope] = Memo(size=12)
@@ -65,6 +68,7 @@ class Setup:
     parameters: Parameters
     weights: Mapping[str, float]
     at: float
+    context: Context | None = None  # whose crowd the calibrated model reads; None is the default context
 
     @classmethod
     def saved(cls, ontology: Ontology, context: Context, at: float | None = None) -> Self:
@@ -75,6 +79,7 @@ class Setup:
             Parameters.from_mapping(context.parameters),
             DEFAULT_WEIGHTS | context.weights,
             default_time(ontology) if at is None else at,
+            context,
         )
 
     @cached_property
@@ -83,7 +88,16 @@ class Setup:
 
     @cached_property
     def model(self) -> Model:
-        return make_model(self.scope, self.parameters)
+        return make_model(self.scope, self.parameters, self.crowd.fit if self.crowd else None)
+
+    @cached_property
+    def crowd(self) -> "Crowd | None":
+        """None unless the model is the calibrated one."""
+        if self.parameters.model != "calibrated":
+            return None
+        from propagation.calibration.crowd import crowd_of  # fitting needs a Setup
+
+        return crowd_of(self.context or context_named(self.ontology))
 
     def concept_named(self, name: str) -> int:
         """The concept's key or, if it was merged or replaced, that of its successor."""
@@ -100,4 +114,4 @@ class Setup:
     @cached_property
     def key(self) -> Hashable:
         """Every input of anyone's profile."""
-        return self.evidence_key, self.parameters
+        return self.evidence_key, self.parameters, self.crowd and self.crowd.key

@@ -15,6 +15,7 @@ import { paintTried, paintWhy } from "./why.js";
 const page = document.querySelector(".explore");
 const hint = document.getElementById("hint");
 let curveTimer;
+let crowdTimer;
 
 const refresh = oneAtATime(async () => {
   const query = new URLSearchParams(state);
@@ -35,14 +36,17 @@ const refresh = oneAtATime(async () => {
   page.classList.remove("stale");
   page.dataset.painted = query;
   document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
+  clearTimeout(crowdTimer);
+  if (answer.crowd && answer.crowd.state !== "ready") crowdTimer = setTimeout(refresh, 2000);
   // The curve waits until the browser has shown the chart.
   cancelAnimationFrame(curveTimer);
   curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));
 }, showProblem);
 
-function hintFor({ sources, unweighted, is_saved: isSaved, cells }, query) {
+function hintFor({ sources, unweighted, is_saved: isSaved, cells, crowd }, query) {
   const waiting = Object.keys(unweighted);
   if (cells.length === 1 && !cells[0].concept) return ["This ontology has no concepts yet. Add some under Ontology."];
+  if (crowd?.note && crowd.state !== "ready") return [crowd.note];
   if (waiting.length) {
     const open = () => (document.getElementById("weights-section").open = true) && document.getElementById("weight-0").focus();
     return [`No effect yet, for lack of a weight: ${waiting.slice(0, 5).join(", ")}.`, el("button", { class: "link number", onclick: open }, "Give a weight")];
@@ -50,7 +54,7 @@ function hintFor({ sources, unweighted, is_saved: isSaved, cells }, query) {
   if (!sources && query.get("person") === "") return ["Nobody is chosen. Find or click a concept, then press Like to watch interest spread."];
   if (!sources) return ["No feedback counts in this context as of this date. Choose another, or try some out."];
   if (isSaved && query.get("compare") === "saved") return ["Nothing differs from the saved context yet. Move a slider."];
-  return null;
+  return crowd?.note ? [crowd.note] : null;
 }
 
 function showHint(parts, kind = "") {
