@@ -80,7 +80,7 @@ def _keep_meaning(questionnaire: Questionnaire, changes: Mapping[str, Any]) -> N
 def _check_scale(low: int, high: int) -> None:
     if not -limits.SCALE_END <= low < high <= limits.SCALE_END:
         raise InputError(
-            f"A scale runs from a lower to a higher number, both within ±{limits.SCALE_END}, not {low} to {high}."
+            f"A scale runs from low to high, both within ±{limits.SCALE_END}; {low} to {high} does not."
         )
     if high - low >= limits.POINTS:
         raise InputError(f"A scale has at most {limits.POINTS} points; {low} to {high} has {high - low + 1}.")

@@ -68,7 +68,7 @@ class AnswerSerializer(serializers.Serializer[None]):
 
 @extend_schema(exclude=True)
 class Step(APIView):
-    """The page's own calls. The secret in the body is the only credential, so forged requests gain nothing."""
+    """The page's own calls. The secret in the body is the only credential, so CSRF gains nothing."""
 
     authentication_classes = ()
     permission_classes = ()
