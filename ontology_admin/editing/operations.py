@@ -40,7 +40,9 @@ def _language() -> serializers.RegexField:
 
 
 def _new_concepts() -> dict[str, Any]:
-    kind = serializers.ChoiceField(["class", "instance"], required=False)
+    kind = serializers.RegexField(
+        r"^(class|instance)$", required=False, error_messages={"invalid": "It is either class or instance."}
+    )
     return {"parent": _name("Leave it out for the top.", **_OPTIONAL), "language": _language(), "kind": kind}
 
 

@@ -151,7 +151,7 @@ class ConceptTree {
   /** Deep rows would leave the pane, so levels move closer. Deeper still, only the levels in view take up room. */
   #indenter(rows) {
     const depths = [...new Set(rows.map((row) => row.above.depth + 1))].sort((a, b) => a - b);
-    const room = this.element.clientWidth / 2;
+    const room = this.element.clientWidth * 0.4;
     const level = depths.at(-1) * LEAST_INDENT > room ? (depth) => depths.indexOf(depth) : (depth) => depth;
     const step = Math.max(2, Math.min(INDENT, Math.floor(room / (level(depths.at(-1)) || 1))));
     this.canvas.style.setProperty("--step", `${step}px`);
