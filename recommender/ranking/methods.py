@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from core.errors import InputError
-from propagation.engine.arrays import Floats, Ints, entries, floats, ints
+from propagation.engine.arrays import Floats, Ints, floats, ints
 
 from .catalogue import TOP_TOPICS, Catalogue
-from .readers import Readers, Similar
+from .readers import SIMILAR_PEOPLE, Readers, Similar
+from .standing import Standing
 from .taste import Taste
 
 
@@ -21,22 +21,18 @@ class Described(NamedTuple):
 METHODS = {
     "ranked": Described("Ranked", "Every item, by interest in its topic and by what speaks for the item."),
     "quickstep": Described("Quickstep", "Items on the top three topics, by tag confidence × interest."),
-    "foxtrot": Described(
-        "Foxtrot", "Three items on each top topic that similar people read, best scored first."
-    ),
+    "foxtrot": Described("Foxtrot", "Three items on each top topic that similar people read, by quality."),
 }
 DEFAULT_METHOD = "ranked"
 
-SIMILAR_PEOPLE = 50
 FOXTROT_PER_TOPIC = 3
 # The constants of `ranked`.
-INTEREST_POWER = 1.0
-INTEREST_FLOOR = 0.01
-SIMILAR_WEIGHT = 3.0
-FRESH_YEARS = 5.0
-REPEAT_DISCOUNT = 0.85
-LARGEST_SHARE = 0.5
-DRAWN_LEAD = 1.5
+FIT_POWER = 0.25  # damps interest, confidence and merit against the uptake by readers
+INTEREST_FLOOR = 1e-3  # of the largest; keeps unknown topics on the list, after the others
+REPEAT_DISCOUNT = 0.85**FIT_POWER
+LARGEST_SHARE = 0.5  # of a list, for one topic
+TOP_TOPIC_EVERY = 4  # at least one place in so many goes to a top topic
+DRAWN_LEAD = 1.15
 
 
 def checked_method(name: str) -> str:
@@ -63,35 +59,26 @@ class Ranker:
 
     def __init__(self, catalogue: Catalogue, readers: Readers) -> None:
         self.catalogue, self.readers = catalogue, readers
-        size, place = len(catalogue), catalogue.places(readers.items)
-        listed = place[readers.read] >= 0
-        start = np.append(0, np.cumsum(listed))[readers.start]
-        self._read = csr_array(
-            (readers.recency[listed], place[readers.read][listed], start), (len(readers.people), size)
-        )
-        self._reader_counts = np.bincount(self._read.indices, minlength=size)
-        self._quality, scorers = np.full(size, np.nan), np.zeros(size)
-        self._quality[place[place >= 0]] = readers.quality[place >= 0]
-        scorers[place[place >= 0]] = readers.scorers[place >= 0]
-        self._age = np.fmax.reduce(catalogue.year, initial=-np.inf) - catalogue.year
-        self._merit = _quality_factor(self._quality, scorers) * _freshness_factor(self._age)
-        self._uptake = 1 + np.bincount(self._read.indices, self._read.data, size)
+        self.standing = Standing(catalogue, readers)
+        self._fit = (catalogue.confidence * self.standing.merit[catalogue.item]) ** FIT_POWER
 
     def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE, correlations: Any = None) -> Similar:
         if correlations is None:
             correlations = self.readers.correlations(taste.interest[None])[0]
         return self.readers.most_similar(correlations, taste.key, count)
 
-    def recommend(self, taste: Taste, method: str, count: int, correlations: Any = None) -> list[Pick]:
-        """Never an item that the person has seen. `correlations` saves time if they are known."""
+    def recommend(self, taste: Taste, method: str, count: int) -> list[Pick]:
+        """Never an item that the person has seen."""
+        similar = self.similar(taste)
+        return self._picks(taste, similar, *self.choose(taste, similar, method, count))
+
+    def choose(self, taste: Taste, similar: Similar, method: str, count: int) -> tuple[Ints, Floats]:
+        """The same list as bare entries of the catalogue, with their scores."""
         choose = getattr(self, f"_{checked_method(method)}")
-        if not len(self.catalogue):
-            return []
-        similar = self.similar(taste, correlations=correlations)
-        return self._picks(taste, similar, *choose(taste, similar, count))
+        return choose(taste, similar, count) if len(self.catalogue) else (ints([]), floats([]))
 
     def rerank(self, taste: Taste, keys: Any) -> list[Pick]:
-        """All of `keys`, seen or not, by `ranked`'s scores. Ties, and items with no topic, keep their order."""
+        """All of `keys`, seen or not, by the scores of `ranked`. Equals keep their order."""
         catalogue, similar = self.catalogue, self.similar(taste)
         places = catalogue.places(keys)
         picks = [Pick(int(key), -1, 0.0) for key in keys]
@@ -113,66 +100,62 @@ class Ranker:
     def _foxtrot(self, taste: Taste, similar: Similar, count: int) -> tuple[Ints, Floats]:
         """An item that nobody scored counts as average. Equals go by how many similar people read them."""
         catalogue, chosen = self.catalogue, ints([])
-        read_by = self._read_by(similar)
-        scored = self._quality[~np.isnan(self._quality)]
-        quality = np.nan_to_num(self._quality, nan=scored.mean() if len(scored) else 0.0)
+        read_by, quality = self.standing.read_by(similar), self.standing.quality
+        average = 0.0 if np.isnan(quality).all() else np.nanmean(quality)
         for topic in catalogue.top_topics(taste.interest):
-            found = self._unseen(taste, catalogue.entries_under([topic]))
+            found = catalogue.entries_under([topic])
+            found = self._unseen(taste, found[read_by[catalogue.item[found]] > 0])
+            found = found[~np.isin(catalogue.item[found], catalogue.item[chosen])]
             item = catalogue.item[found]
-            kept = (read_by[item] > 0) & ~np.isin(item, catalogue.item[chosen])
-            order = np.lexsort((self._lot(found[kept]), -read_by[item[kept]], -quality[item[kept]]))
-            chosen = np.append(chosen, found[kept][order[:FOXTROT_PER_TOPIC]])
+            order = np.lexsort((self._lot(found), -read_by[item], -np.nan_to_num(quality[item], nan=average)))
+            chosen = np.append(chosen, found[order[:FOXTROT_PER_TOPIC]])
         return chosen[:count], taste.interest[catalogue.concept[chosen[:count]]]
 
     def _ranked(self, taste: Taste, similar: Similar, count: int) -> tuple[Ints, Floats]:
-        """Takes the best entry again and again. Each one taken makes its topic's next count for less."""
+        """Takes the best entry again and again, so a shorter list is the start of a longer one."""
         catalogue, start = self.catalogue, self.catalogue.start
         scores = self._entry_scores(taste, similar, without=catalogue.places(taste.seen))
         best, taken = np.maximum.reduceat(scores, start[:-1]), np.zeros(len(catalogue.concepts))
-        chosen, worth = [], []
+        top = np.searchsorted(catalogue.concepts, catalogue.top_topics(taste.interest))
+        discount, chosen, worth = np.ones(len(best)), [], []
         while len(chosen) < count and best.max() > 0:
-            offers = best * REPEAT_DISCOUNT**taken
-            with_room = np.where(taken < LARGEST_SHARE * max(len(chosen) + 1, 4), offers, 0)
-            row = int((with_room if with_room.max() > 0 else offers).argmax())
+            row = _next_topic(best * discount, taken, top, place=len(chosen) + 1)
             entry = start[row] + int(scores[start[row] : start[row + 1]].argmax())
             chosen.append(entry)
             worth.append(scores[entry])
             taken[row] += 1
+            discount[row] *= REPEAT_DISCOUNT
             spent = catalogue.entries_of(catalogue.item[entry])
             scores[spent] = 0
-            for other in np.searchsorted(start, spent, side="right") - 1:
+            for other in start.searchsorted(spent, side="right") - 1:
                 best[other] = scores[start[other] : start[other + 1]].max()
         return ints(chosen), floats(worth)
 
     def _entry_scores(self, taste: Taste, similar: Similar, without: Ints) -> Floats:
-        """Interest × tag confidence × evidence. It is negative under a topic that the person dislikes."""
+        """Negative under a topic that the person dislikes, and 0 for the places in `without`."""
         catalogue = self.catalogue
         interest = taste.interest[catalogue.concepts]
         relative = interest / (np.abs(interest).max() or 1.0)
-        weight = np.where(relative < 0, relative, INTEREST_FLOOR + np.abs(relative) ** INTEREST_POWER)
-        evidence = self._evidence(similar)
-        evidence[without[without >= 0]] = 0
-        scores = np.repeat(weight, catalogue.sizes) * catalogue.confidence * evidence[catalogue.item]
-        for _, level, topics in taste.drawn:
-            if level < 0:  # whatever its other topics
-                refused = np.isin(catalogue.item, catalogue.item[catalogue.entries_under(topics)])
-                scores[refused] = -np.abs(scores[refused])
+        weight = np.where(relative < -INTEREST_FLOOR, -1, 1) * (INTEREST_FLOOR + abs(relative)) ** FIT_POWER
+        uptake = self.standing.uptake(similar)
+        uptake[without[without >= 0]] = 0
+        scores = uptake.take(catalogue.item)
+        scores *= self._fit
+        scores *= np.repeat(weight, catalogue.sizes)
+        return self._as_drawn(taste, scores) if taste.drawn else scores
+
+    def _as_drawn(self, taste: Taste, scores: Floats) -> Floats:
+        """What a person drew outweighs readers: a wanted topic moves up, and an unwanted one's items go."""
+        catalogue = self.catalogue
+        unwanted = [topic for _, level, topics in taste.drawn if level < 0 for topic in topics]
+        refused = np.isin(catalogue.item, catalogue.item[catalogue.entries_under(unwanted)])
+        scores[refused] = -np.abs(scores[refused])
         highest = scores.max()
         for _, level, topics in taste.drawn:
             under = catalogue.entries_under(topics)
             if level > 0 and (own := scores[under].max(initial=0)) > 0:
-                scores[under] *= max(1, level * DRAWN_LEAD * highest / own)
+                scores[under] *= max(1, level**FIT_POWER * DRAWN_LEAD * highest / own)
         return scores
-
-    def _evidence(self, similar: Similar) -> Floats:
-        cells = entries(self._read.indptr, similar.rows)
-        evidence = self._uptake.copy()
-        np.add.at(evidence, self._read.indices[cells], SIMILAR_WEIGHT * floats(self._read.data[cells]))
-        return evidence * self._merit
-
-    def _read_by(self, similar: Similar) -> Ints:
-        cells = entries(self._read.indptr, similar.rows)
-        return np.bincount(self._read.indices[cells], minlength=len(self.catalogue))
 
     def _unseen(self, taste: Taste, found: Ints) -> Ints:
         return found[~np.isin(self.catalogue.keys[self.catalogue.item[found]], taste.seen)]
@@ -182,8 +165,8 @@ class Ranker:
         return (self.catalogue.item[found] + 1) * 2654435761 % 2**32
 
     def _picks(self, taste: Taste, similar: Similar, chosen: Ints, scores: Floats) -> list[Pick]:
-        catalogue, read_by = self.catalogue, self._read_by(similar)
-        top = set(catalogue.top_topics(taste.interest).tolist())
+        catalogue, standing = self.catalogue, self.standing
+        top, read_by = set(catalogue.top_topics(taste.interest).tolist()), standing.read_by(similar)
         return [
             Pick(
                 item=int(catalogue.keys[place]),
@@ -191,24 +174,17 @@ class Ranker:
                 score=float(score),
                 on_top_topic=not top.isdisjoint(catalogue.concept[catalogue.entries_of(place)].tolist()),
                 similar_readers=int(read_by[place]),
-                readers=int(self._reader_counts[place]),
-                quality=None if np.isnan(self._quality[place]) else float(self._quality[place]),
-                is_recent=bool(self._age[place] <= 1),
+                readers=int(standing.readers[place]),
+                quality=None if np.isnan(standing.quality[place]) else float(standing.quality[place]),
+                is_recent=bool(standing.is_recent[place]),
             )
             for entry, place, score in zip(chosen, catalogue.item[chosen], scores, strict=True)
         ]
 
 
-def _quality_factor(quality: Floats, scorers: Floats) -> Floats:
-    """From a half to double, on whatever scale the scores are. Few scores count for less."""
-    scored = quality[scorers > 0]
-    if not len(scored) or scored.min() == scored.max():
-        return np.ones(len(quality))
-    above = np.nan_to_num(quality - scored.mean()) / np.abs(scored - scored.mean()).max()
-    return 2 ** (above * scorers / (scorers + 1))
-
-
-def _freshness_factor(age: Floats) -> Floats:
-    """An item with no year counts as of middling age."""
-    dated = age[~np.isnan(age)]
-    return 1 / (1 + np.nan_to_num(age, nan=np.median(dated) if len(dated) else 0.0) / FRESH_YEARS)
+def _next_topic(offers: Floats, taken: Floats, top: Ints, place: int) -> int:
+    """The best offer among the topics that have not had their share, unless the top topics are owed one."""
+    with_room = np.where(taken + 1 <= max(2, LARGEST_SHARE * place), offers, 0)
+    if taken[top].sum() < place // TOP_TOPIC_EVERY and with_room[top].max(initial=0) > 0:
+        return int(top[with_room[top].argmax()])
+    return int((with_room if with_room.max() > 0 else offers).argmax())

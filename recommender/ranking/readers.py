@@ -12,6 +12,7 @@ from propagation.engine.arrays import Floats, Ints, floats, ints
 
 from .catalogue import Catalogue, positions
 
+SIMILAR_PEOPLE = 50
 COMPARED_TOPICS = 512
 BLOCK_PEOPLE = 500
 RECENT_SHARE = 0.25  # an event's weight halves each time that this share of the log has come after it
