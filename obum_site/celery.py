@@ -14,6 +14,7 @@ SCHEDULE = {
     "core.tasks.sweep_jobs": 5,
     "propagation.tasks.refresh_stale_contexts": 3,
     "propagation.tasks.refit_stale_crowds": 5,
+    "recommender.tasks.recommend_when_due": 30,
     "obum_site.celery.prune_queue": 60,
 }
 

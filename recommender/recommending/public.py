@@ -13,13 +13,10 @@ from django.utils.http import MAX_URL_LENGTH
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
-from core.throttle import Throttle
 from propagation.models import Item, Person
 from recommender.models.recommending import Showing
 from recommender.recommending.subscriptions import UNSUBSCRIBE_SALT, address_of, set_subscription
-from recommender.recommending.tracking import LINK_SALT, log_click
-
-CLICKS = Throttle("clicks", most=120, seconds=60)  # past it, links still work but are not logged
+from recommender.recommending.tracking import CLICKS, LINK_SALT, log_click
 
 
 def web_address(item: Item) -> str:

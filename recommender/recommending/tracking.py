@@ -9,6 +9,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from core.errors import InputError
+from core.throttle import Throttle
 from propagation.imports import add_feedback
 from propagation.models import Item, Person
 from recommender.models.recommending import Channel, Click, Showing
@@ -17,6 +18,7 @@ from recommender.recommending.rankers import catalogue_of
 
 LINK_SALT = "recommending.jump"
 DOUBLE_CLICK_SECONDS = 10
+CLICKS = Throttle("clicks", most=120, seconds=60)  # past it, links still work but are not logged
 
 
 def log_showing(person: Person, items: Sequence[Recommendation | Item], channel: str) -> list[Showing]:
