@@ -40,6 +40,7 @@ BELONGS_TO = {
     "people:distances": "explore",
     "curation": "editor",
     "impact": "editor",
+    "questionnaires": "lab",
     "trials": "lab",
     "classifier": "library",
     "recommending": "library",
