@@ -15,7 +15,7 @@ from ontology_admin.editing.planning import locked
 from ontology_admin.editing.states import states_changed_since
 from ontology_admin.formats.hermit import ReasoningStopped, find_java
 from ontology_admin.formats.reasoner import MEGABYTES, SECONDS, Reasoning, reason
-from ontology_admin.formats.records import ConceptRecord
+from ontology_admin.formats.records import ConceptRecord, Origin
 from ontology_admin.formats.wording import counted
 from ontology_admin.models import Ontology, Revision
 from ontology_admin.snapshot import snapshot_of
@@ -119,7 +119,7 @@ def _with_inferred(ontology: Ontology, links: Iterable[Link]) -> Replacement:
     )
     changed = []
     for record in records.values():
-        parents = {parent: origin for parent, origin in record.parents.items() if origin != "inferred"}
+        parents: dict[str, Origin] = {up: how for up, how in record.parents.items() if how != "inferred"}
         for parent in gained[record.id]:
             parents.setdefault(parent, "inferred")
         changed.append(replace(record, parents=parents))

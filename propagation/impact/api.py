@@ -37,6 +37,7 @@ class ProposalSerializer(ChoicesSerializer):
 class ImpactSerializer(serializers.Serializer[None]):
     people = serializers.IntegerField()
     job = serializers.IntegerField(required=False, help_text="For many people. Its result has the rest.")
+    estimate = serializers.DictField(required=False, help_text="With a job: the fields below, for a sample.")
     top = serializers.IntegerField(help_text="How many of a person's interests count as top interests.")
     checked = serializers.IntegerField(required=False, help_text="Fewer than `people` while a job runs.")
     changed = serializers.IntegerField(required=False, help_text="People whose top interests change.")

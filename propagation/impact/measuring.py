@@ -12,8 +12,9 @@ from ontology_admin.snapshot import Snapshot
 from propagation.engine import rank
 from propagation.engine.arrays import Floats, Ints, Mask
 from propagation.engine.ranking import PRECISION
+from propagation.impact.sampling import Sample
 from propagation.population.computing import PEOPLE_PER_STEP, THREADED_FROM_CONCEPTS, THREADS
-from propagation.profiles.groups import whole_evidence
+from propagation.profiles.groups import evidence_from, whole_evidence
 from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT, cohorts_of, roster_of
 from propagation.profiles.setup import Setup
 
@@ -34,8 +35,9 @@ class Tally(NamedTuple):
 class _Side:
     """Before or after the edit. Arrays by concept have the length that they have afterwards."""
 
-    def __init__(self, setup: Setup, size: int) -> None:
-        self.model, self.evidence, self._size = setup.model, whole_evidence(setup), size
+    def __init__(self, setup: Setup, size: int, sample: Sample | None) -> None:
+        self.model, self._size = setup.model, size
+        self.evidence = evidence_from(setup, sample.history) if sample else whole_evidence(setup)
 
     def tops(self, people: Ints) -> Ints:
         """Each person's top interests, filled up with -1. Only a positive interest is one."""
@@ -57,13 +59,18 @@ class _Side:
 
 
 class Impact:
-    def __init__(self, setup: Setup, before: Snapshot, after: Snapshot, *, individuals: bool) -> None:
-        self._ontology, self._snapshot, self._individuals = setup.ontology, after, individuals
+    """For everyone or, as an estimate, for a sample. Only with `individuals` is anybody named."""
+
+    def __init__(
+        self, setup: Setup, before: Snapshot, after: Snapshot, individuals: bool, sample: Sample | None = None
+    ) -> None:
+        self._ontology, self._snapshot = setup.ontology, after
+        self._individuals, self._sample = individuals, sample
         self._before, self._after = (
-            _Side(replace(setup, snapshot=one), len(after.ids)) for one in (before, after)
+            _Side(replace(setup, snapshot=one), len(after.ids), sample) for one in (before, after)
         )
         self._hierarchy = self._after.model.scope.hierarchy
-        self._everyone = np.arange(self._after.evidence.people)
+        self._everyone = sample.people if sample else np.arange(self._after.evidence.people)
 
     def tallies(self) -> Iterator[Tally]:
         """Running totals. People are taken in random order, so each is a fair estimate of the last."""
@@ -118,11 +125,12 @@ class Impact:
         """Everyone, and then the people or cohorts whose interest in these concepts changes most."""
         values = np.array([side.matrix(self._everyone, concepts) for side in (self._before, self._after)])
         if self._individuals:
-            names, rows = roster_of(self._ontology).ids, values
+            ids = roster_of(self._ontology).ids
+            names, rows = [ids[person] for person in self._everyone], values
         else:
-            cohorts = [
-                c for c in cohorts_of(self._ontology)[1:] if len(c.people) >= SMALLEST_ANONYMOUS_COHORT
-            ]
+            # A cohort's mean in a sample, set against its whole mean, could give the other members away.
+            cohorts = [] if self._sample else cohorts_of(self._ontology)[1:]
+            cohorts = [cohort for cohort in cohorts if len(cohort.people) >= SMALLEST_ANONYMOUS_COHORT]
             names, rows = [cohort.title for cohort in cohorts], np.zeros((2, len(cohorts), len(concepts)))
             for row, cohort in enumerate(cohorts):
                 rows[:, row] = values[:, cohort.people].mean(axis=1)

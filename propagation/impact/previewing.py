@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import Sum
 from django.http import Http404
 
 from core.access import Ability
@@ -13,7 +14,8 @@ from ontology_admin.editing import Plan, plan
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot
 from propagation.impact.measuring import TOP_INTERESTS, Impact, Tally
-from propagation.models import Context, Event
+from propagation.impact.sampling import sample_of
+from propagation.models import Context
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
 
@@ -22,8 +24,10 @@ if TYPE_CHECKING:
 
 # Up to all three of these, the answer takes a fraction of a second.
 INLINE_PEOPLE = 2_000
-INLINE_CELLS = 5_000_000  # people × concepts
+INLINE_CELLS = 16_000_000  # people × concepts
 INLINE_EVENTS = 100_000
+# The job may have to wait for others, so a sample gives a first idea.
+SMALLEST_SAMPLE, LARGEST_SAMPLE = 20, 200
 
 # What is proposed: `operations`, or a `release` with `choices` and `otherwise`.
 Proposal = Mapping[str, Any]
@@ -45,15 +49,18 @@ def preview(
     abilities: frozenset[Ability],
     context_name: str | None = None,
 ) -> dict[str, Any]:
-    """The impact or, beside its heading, the `job` whose result it will be."""
+    """The impact or, beside its heading, the `job` whose result it will be and an `estimate`."""
     context, individuals = context_named(ontology, context_name), Ability.SEE_PEOPLE in abilities
     heading = _heading(context)
     if after.structure is before.structure or not heading["people"]:
         return {**heading, **Tally(heading["people"])._asdict(), "gains": [], "losses": [], "heatmap": None}
-    if _is_small(ontology, heading["people"], len(after.ids)):
-        impact = Impact(Setup.saved(ontology, context), before, after, individuals=individuals)
-        *_, total = impact.tallies()
-        return {**heading, **impact.describe(total)}
+    setup, people = Setup.saved(ontology, context), heading["people"]
+    affordable = _affordable(ontology, people, len(after.ids))
+    if people <= affordable:
+        return {**heading, **_at_once(Impact(setup, before, after, individuals))}
+    size = max(SMALLEST_SAMPLE, min(affordable // 2, LARGEST_SAMPLE))
+    if people >= 2 * size:
+        heading["estimate"] = _at_once(Impact(setup, before, after, individuals, sample_of(ontology, size)))
     arguments = {
         "proposal": proposal,
         "revision": before.revision,
@@ -85,10 +92,16 @@ def _heading(context: Context) -> dict[str, Any]:
     }
 
 
-def _is_small(ontology: Ontology, people: int, concepts: int) -> bool:
-    if people > INLINE_PEOPLE or people * concepts > INLINE_CELLS:
-        return False
-    return not Event.objects.published(ontology.pk)[INLINE_EVENTS:].exists()
+def _affordable(ontology: Ontology, people: int, concepts: int) -> int:
+    """How many people's profiles can be compared within the request."""
+    feedback = ontology.batches.filter(version__isnull=False).exclude(kind__in=["items", "people"])
+    events = feedback.aggregate(total=Sum("accepted"))["total"] or 1
+    return min(INLINE_PEOPLE, INLINE_CELLS // concepts, INLINE_EVENTS * people // events)
+
+
+def _at_once(impact: Impact) -> dict[str, Any]:
+    *_, total = impact.tallies()
+    return impact.describe(total)
 
 
 @job_kind()
@@ -104,7 +117,7 @@ def measure_impact(
         raise InputError(str(error)) from None
     context = context_named(ontology, context_name)
     heading = _heading(context)
-    impact = Impact(Setup.saved(ontology, context), planned.before, planned.snapshot, individuals=individuals)
+    impact = Impact(Setup.saved(ontology, context), planned.before, planned.snapshot, individuals)
     for tally in impact.tallies():
         run.progress(tally.checked / max(heading["people"], 1), "Comparing profiles")
         result = {**heading, **impact.describe(tally)}

@@ -9,7 +9,7 @@ from ontology_admin.formats.wording import counted
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot
 from propagation.engine import placement, rank
-from propagation.engine.arrays import Ints
+from propagation.engine.arrays import Ints, floats
 from propagation.impact.usage import counts_for
 from propagation.profiles.setup import hierarchy_of, scope_of
 from propagation.profiles.stored import all_events, tags_of
@@ -69,7 +69,7 @@ def _deprecated_in_use(ontology: Ontology, snapshot: Snapshot) -> Check:
 def _untouched(snapshot: Snapshot, events: Ints) -> Check:
     """Only the top of each untouched branch is listed, the largest first."""
     scope, links = scope_of(snapshot, {}), snapshot.structure.links
-    untouched = scope.relevant & (scope.branch_peak(events)[0] == 0) & events.any()
+    untouched = scope.relevant & (scope.branch_peak(floats(events))[0] == 0) & events.any()
     tops = untouched.copy()
     inner = untouched[links[:, 1]] & (scope.node[links[:, 0]] != scope.node[links[:, 1]])
     tops[links[inner, 0]] = False
@@ -95,8 +95,8 @@ def _overloaded(snapshot: Snapshot, events: Ints) -> Check:
         number = int(events[key])
         share = f"{number / total:.1%} of all, and {number / median:,.0f} times the median"
         detail = f"{counted(number, 'event')}: {share}."
-        return key, detail, [by_editing("Add narrower concepts", snapshot.ids[key])]
+        return key, detail, [by_editing("Add narrower concepts", snapshot.ids[key], "add")]
 
-    found = rank(events, hierarchy_of(snapshot), heavy).tolist()
+    found = rank(floats(events), hierarchy_of(snapshot), heavy).tolist()
     explanation = "So much feedback lands on these that narrower concepts would tell people apart better."
     return Check("overloaded", "Overloaded", explanation, found, describe)

@@ -1,5 +1,6 @@
 """How much a concept is used, in counts that name nobody."""
 
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from propagation.engine import Tags
 from propagation.engine.arrays import Mask
 from propagation.profiles.setup import hierarchy_of, scope_of
 from propagation.profiles.stored import all_events, tags_of
+
+# A curator who walks through the tree asks many times before the first reading of a long log is done.
+_reading = Lock()
 
 
 def usage_of(ontology: Ontology, snapshot: Snapshot, key: int) -> dict[str, Any]:
@@ -30,7 +34,8 @@ def usage_of(ontology: Ontology, snapshot: Snapshot, key: int) -> dict[str, Any]
 
 def counts_for(ontology: Ontology, concepts: Mask) -> dict[str, int]:
     """An event on an item counts once, however many of the item's tags are among the concepts."""
-    log, tags = all_events(ontology), tags_of(ontology)
+    with _reading:
+        log, tags = all_events(ontology), tags_of(ontology)
     items = _items_about(tags, concepts)
     chosen = np.append(concepts, False).take(np.minimum(log.concept, len(concepts)))
     if len(items):

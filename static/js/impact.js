@@ -16,12 +16,11 @@ export async function showImpact(element, proposal, context = "") {
   const [head, progress] = [el("div", { class: "row spread" }, heading), el("progress", { "aria-label": "Comparing profiles" })];
   const panel = el("div", { class: "stack tight", "data-impact": "working" }, head, progress, body);
   fill(element, panel);
-  const show = (impact) => panel.isConnected && describe(body, impact);
-  let impact;
   try {
-    impact = await call("POST", `${ontologyApi}impact/`, { ...(Array.isArray(proposal) ? { operations: proposal } : proposal), context });
+    const impact = await call("POST", `${ontologyApi}impact/`, { ...(Array.isArray(proposal) ? { operations: proposal } : proposal), context });
     if (impact.contexts.length > 1) head.append(contextPicker(impact, (name) => showImpact(element, proposal, name)));
-    show(impact.job ? await follow(impact.job, panel, progress, show) : impact);
+    if (impact.job) await follow(impact, body, progress);
+    else describe(body, impact);
   } catch (error) {
     fill(body, el("p", { class: "notice error" }, error.message));
   }
@@ -29,13 +28,21 @@ export async function showImpact(element, proposal, context = "") {
   panel.dataset.impact = "done";
 }
 
-function follow(job, panel, progress, show) {
+/** Shows the estimate, and then the job's results. Of those, only the headline changes as it goes on. */
+async function follow({ job, estimate, ...heading }, body, progress) {
+  let isDrawn = false;
+  function show(result) {
+    if (isDrawn) body.firstChild.replaceWith(headline(result));
+    else describe(body, result);
+    isDrawn = true;
+  }
+  if (estimate) describe(body, { ...heading, ...estimate });
   running.add(job);
-  return followJob(job, ({ progress: share, result }) => {
-    if (!panel.checkVisibility()) cancel(job);
+  show(await followJob(job, ({ progress: share, result }) => {
+    if (!progress.checkVisibility()) cancel(job);
     if (share) progress.value = share;
     if (result.checked) show(result);
-  }).finally(() => running.delete(job));
+  }).finally(() => running.delete(job)));
 }
 
 addEventListener("pagehide", () => running.forEach(cancel));
@@ -48,12 +55,10 @@ function contextPicker({ context, contexts }, choose) {
   return el("label", { class: "row nowrap small muted" }, "Context", select);
 }
 
-/** While a job runs, only the headline changes from one call to the next. */
 function describe(body, impact) {
   if (!impact.people) return fill(body, el("p", { class: "muted" }, "Nobody has given feedback yet, so no profile changes."));
-  if (body.firstChild) return body.firstChild.replaceWith(headline(impact));
   if (impact.withheld) return fill(body, headline(impact), el("p", { class: "help" }, "There are too few people to show their mean without giving them away."));
-  if (!impact.heatmap) return fill(body, headline(impact), el("p", { class: "help" }, "No concept gains or loses interest."));
+  if (!impact.heatmap) return fill(body, headline(impact), el("p", { class: "help" }, impact.checked < impact.people ? "" : "No concept gains or loses interest."));
   const chart = el("div", { class: "stack tight" });
   fill(body, headline(impact),
     el("div", { style: "display: grid; grid-template-columns: 1fr 1fr; gap: 20px" }, movers("Gain most", impact.gains, "hot"), movers("Lose most", impact.losses, "cold")),
@@ -64,10 +69,10 @@ function describe(body, impact) {
 function headline({ people, checked, changed, first_changed: first, top }) {
   const estimate = checked < people;
   const scaled = (number) => (estimate ? `About ${count(Number(((number * people) / checked).toPrecision(2)))}` : count(number));
-  const firsts = first ? `The very first changes for ${scaled(first).toLowerCase()}.` : "Everyone keeps their first interest.";
+  const firsts = first ? `${scaled(first)} would have another favourite.` : "Everyone keeps their favourite.";
   return el("div", { role: "status" },
     el("h2", {}, changed ? `${scaled(changed)} of ${plural(people, "person", "people")} would have other top ${top} interests` : `Nobody's top ${top} interests change${estimate ? " so far" : ""}`),
-    el("p", { class: "help" }, estimate ? `Estimated from ${count(checked)} people picked at random. Counting on…` : firsts));
+    el("p", { class: "help" }, estimate ? `Estimated from ${count(checked)} people picked at random. Counting the rest…` : firsts));
 }
 
 function movers(title, concepts, colour) {

@@ -76,6 +76,21 @@ def test_a_job_gives_the_same_for_many_people(bench_for, ontology, monkeypatch, 
     assert bench.finish(impact_of(bench, MOVE)) == inline
 
 
+def test_a_sample_gives_an_estimate_before_the_job_has_started(bench, bench_for, monkeypatch):
+    bench.load("person,concept\n" + "".join(f"q{n},{'alba' if n < 200 else 'white'}\n" for n in range(400)))
+    monkeypatch.setattr(previewing, "INLINE_PEOPLE", 200)
+    started = impact_of(bench, MOVE)
+    estimate, exact = started["estimate"], bench.finish(started)
+    assert (estimate["checked"], exact["checked"]) == (100, 408)
+    assert estimate["changed"] / 100 == pytest.approx(exact["changed"] / 408, abs=0.12)
+    assert estimate["gains"][0]["concept"] == exact["gains"][0]["concept"]
+    heatmap = estimate["heatmap"]
+    profile = bench.profile(heatmap["rows"][1])
+    assert heatmap["before"][1] == pytest.approx([profile[one["concept"]] for one in heatmap["columns"]])
+    curator = bench_for(ontology=bench.ontology, role="curator")
+    assert impact_of(curator, MOVE)["estimate"]["heatmap"]["rows"] == ["Everyone"]
+
+
 def test_each_context_has_its_own_impact(bench):
     bench.add_context("Pub", {"beer": 0})
     operations = [{"op": "move", "concept": "alba", "to": "white"}]

@@ -10,7 +10,8 @@ T = "http://example.org/"
 TEA = """@prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix : <http://example.org/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 :from a owl:ObjectProperty . :Japan a owl:Class . :Tea a owl:Class .
-:Green a owl:Class ; rdfs:subClassOf :Tea ; owl:disjointWith :Black . :Black a owl:Class ; rdfs:subClassOf :Tea .
+:Green a owl:Class ; rdfs:subClassOf :Tea ; owl:disjointWith :Black .
+:Black a owl:Class ; rdfs:subClassOf :Tea .
 :Grey a owl:Class ; rdfs:subClassOf :Green, :Black .
 _:japanese a owl:Restriction ; owl:onProperty :from ; owl:someValuesFrom :Japan .
 :Sencha a owl:Class ; rdfs:subClassOf :Green, _:japanese .

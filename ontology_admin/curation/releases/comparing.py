@@ -1,6 +1,6 @@
 """What changed from one version of the source files to the next. Local edits play no part here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -69,6 +69,11 @@ def compare(old: OntologyDocument, new: OntologyDocument, report: dict[str, Any]
     return Comparison(was, now, heirs, links, changes, len(old.concepts), report)
 
 
+def position(parent_labels: Iterable[str]) -> str:
+    named = examples([f"“{label}”" for label in parent_labels], 5)
+    return f"Under {named}" if named else "At the top"
+
+
 def _former_ids(document: OntologyDocument) -> dict[str, str]:
     """Of two concepts that claim one id, a live one wins."""
     records = sorted(document.concepts.values(), key=lambda record: not record.deprecated)
@@ -92,11 +97,11 @@ class _Wording:
         if old and new:
             yield from self._differences(old, new)
         elif new:
-            yield "added", "Obsolete." if new.deprecated else f"Under {self.place(new)}."
+            yield "added", "Obsolete." if new.deprecated else f"{position(map(self.label, new.parents))}."
         elif heir:
             yield "merged", f"Its feedback goes to “{self.label(heir)}”."
         elif old:
-            yield "removed", f"Was under {self.place(old)}."
+            yield "removed", f"{position(map(self.label, old.parents))} until now."
 
     def _differences(self, old: ConceptRecord, new: ConceptRecord) -> Iterator[tuple[str, str]]:
         if new.deprecated and not old.deprecated:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ontology_admin.curation.releases.comparing import Comparison
+from ontology_admin.curation.releases.comparing import Comparison, position
 from ontology_admin.editing import Replacement
 from ontology_admin.editing.workspace import Workspace
 from ontology_admin.formats.labels import display_label
@@ -81,7 +81,7 @@ class Merge:
         return display_label(record, self._work.ontology.language, self._work.ontology.language)
 
     def _place(self, parents: Iterable[str]) -> str:
-        return "Under " + (examples([f"“{self._label(parent)}”" for parent in parents], 5) or "the top")
+        return position(map(self._label, parents))
 
     def _release_wins(self, concept: str, topic: str, about: str, local: str, release: str) -> bool:
         conflict = Conflict(f"{topic} {concept}", concept, self._label(concept), about, local, release)
