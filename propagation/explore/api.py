@@ -19,6 +19,7 @@ from propagation.calibration.showing import CrowdSerializer, crowd_report, sprea
 from propagation.explore.lists import top_concepts
 from propagation.explore.measure import PARTS, ROLLUPS, Measure
 from propagation.explore.picture import BASELINES, DEPTHS, Picture
+from propagation.explore.sampling import affordable
 from propagation.explore.why import why
 from propagation.profiles import queries
 from propagation.profiles.groups import Group
@@ -130,7 +131,7 @@ class PictureAPI(GroupAPIView):
         query = request.query_params
         group, saved = self.group(request)
         picture = Picture(
-            group,
+            affordable(group, saved),
             saved,
             focus=[saved.concept_named(c) for c in query.getlist("focus") if c] if "focus" in query else None,
             selected=saved.concept_named(query["selected"]) if query.get("selected") else None,

@@ -13,9 +13,10 @@ from propagation.explore.attenuation import reach
 from propagation.explore.lists import movers, top_concepts
 from propagation.explore.measure import Measure, colours
 from propagation.explore.outline import Attention, Cell, Frame, Outliner, trail_to
+from propagation.explore.sampling import SAMPLE, affordable
 from propagation.explore.why import TOP_LABEL, why
 from propagation.profiles.groups import Group
-from propagation.profiles.roster import EVERYONE, cohort_named
+from propagation.profiles.roster import EVERYONE, Members, cohort_named
 from propagation.profiles.setup import Setup
 
 BASELINES = {"none": "", "everyone": "everyone's average", "saved": "the saved context's value"}
@@ -54,6 +55,7 @@ class Picture:
             "saved_parameters": self.saved_setup.parameters.as_dict(),
             "actions": sorted(filter(None, self.group.history.log.actions)),
             "weights": dict(setup.weights),
+            "sample": self._sample_size(),
             "is_saved": setup is self.saved_setup,
             "unweighted": self.group.evidence.unweighted,
             "sources": int(self.shown.is_direct.sum()),
@@ -72,7 +74,7 @@ class Picture:
         """What would be shown with no what-if. In the difference view, that is the saved interest itself."""
         group = replace(self.group, setup=self.saved_setup)
         baseline = self._everyone(self.saved_setup)
-        key = self.saved_setup.key, group.key, self.part, baseline is None, self.rollup
+        key = self.saved_setup.key, group.key, self.part, baseline and baseline.key, self.rollup
         return _saved_measures.get(key, lambda: Measure(group, self.part, baseline, self.rollup))
 
     @cached_property
@@ -132,7 +134,16 @@ class Picture:
         )
 
     def _everyone(self, setup: Setup) -> Group | None:
-        return Group(setup, cohort_named(setup.ontology, EVERYONE)) if self.compare == "everyone" else None
+        if self.compare != "everyone":
+            return None
+        everyone = Group(self.group.setup, cohort_named(setup.ontology, EVERYONE))
+        return replace(affordable(everyone, self.saved_setup), setup=setup)
+
+    def _sample_size(self) -> int | None:
+        subjects = [group.subject for group in (self.group, self.shown.baseline) if group]
+        return next(
+            (len(who.people) for who in subjects if isinstance(who, Members) and who.name == SAMPLE), None
+        )
 
     def _movers(self) -> dict[str, Any]:
         return movers(replace(self.shown, baseline=None), self.saved, self.level, LISTED // 5)

@@ -14,7 +14,7 @@ from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
 from propagation.models import Declaration, Event, Tag
 
-FETCH_ROWS = 100_000
+FETCH_ROWS = 500  # few enough that rows die young, which spares the garbage collector its long passes
 _NUMBERS = ("batch__version", "pk", "person", "concept", "item", "value", "rating", "low", "high", "time")
 
 

@@ -132,3 +132,12 @@ def test_an_outline_fills_each_parent_exactly_and_loses_no_child(picks, hubs, ro
         assert sum(cell.size for cell in below) == pytest.approx(cells[position].size)
         drawn = np.concatenate([cell.concepts for cell in below])
         assert sorted(drawn) == sorted(scope.children(cells[position].concepts[0]))
+
+
+def test_a_slow_setting_samples_a_large_cohort_and_says_so(ask, monkeypatch):
+    monkeypatch.setattr("propagation.explore.sampling.SWEPT_CONCEPTS", 0)
+    monkeypatch.setattr("propagation.explore.sampling.SMALLEST_SAMPLE", 3)
+    assert ask("explore", cohort="everyone")["sample"] is None
+    assert ask("explore", person="ann", combine="reach")["sample"] is None
+    assert ask("explore", cohort="everyone", combine="reach")["sample"] == 3
+    assert ask("explore", person="ann", compare="everyone", combine="reach")["sample"] == 3

@@ -2,7 +2,7 @@
 
 import { get, oneAtATime, ontologyApi } from "../api.js";
 import { downloadImage } from "../charts.js";
-import { el, fill } from "../dom.js";
+import { count, el, fill } from "../dom.js";
 import { chart, focusOf, paintChart, paintFrame, rowsThatFit } from "./chart.js";
 import { paintCurve } from "./curve.js";
 import { paintList } from "./list.js";
@@ -43,10 +43,11 @@ const refresh = oneAtATime(async () => {
   curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));
 }, showProblem);
 
-function hintFor({ sources, unweighted, is_saved: isSaved, cells, crowd }, query) {
+function hintFor({ sources, unweighted, is_saved: isSaved, cells, crowd, sample }, query) {
   const waiting = Object.keys(unweighted);
   if (cells.length === 1 && !cells[0].concept) return ["This ontology has no concepts yet. Add some under Ontology."];
   if (crowd?.note && crowd.state !== "ready") return [crowd.note];
+  if (sample) return [`These settings are slow for a large cohort, so a random sample of ${count(sample)} people stands for it.`];
   if (waiting.length) {
     const open = () => (document.getElementById("weights-section").open = true) && document.getElementById("weight-0").focus();
     return [`No effect yet, for lack of a weight: ${waiting.slice(0, 5).join(", ")}.`, el("button", { class: "link number", onclick: open }, "Give a weight")];
