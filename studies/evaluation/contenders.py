@@ -11,10 +11,12 @@ import numpy as np
 
 from propagation.engine import AS_PUBLISHED, Evidence, Parameters, make_model
 from propagation.engine.arrays import Floats, Ints, floats
-from propagation.engine.calibrated import CalibratedModel, fit, observe
+from propagation.engine.calibrated import CalibratedModel, fit
 
 from .data import History, Weights
 from .design import Design
+
+CALIBRATED = Parameters(model="calibrated")
 
 FrozenWeights = frozenset[tuple[str, float]] | None
 
@@ -92,7 +94,7 @@ class Calibrated:
 
     def learn(self, crowd: History, design: Design) -> Scorer:
         learned = fit(_observed(crowd, self.weights), np.unique(crowd.log.person), seed=design.seed)
-        return Fitted(CalibratedModel(crowd.scope, Parameters(), learned), self.weights)
+        return Fitted(CalibratedModel(crowd.scope, CALIBRATED, learned), self.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +152,4 @@ def _weighted(history: History, weights: FrozenWeights) -> History:
 
 
 def _observed(history: History, weights: FrozenWeights) -> Evidence:
-    seen = _weighted(history, weights)
-    return seen.derive(
-        "observed", lambda: observe(seen.log, seen.scope, weights=seen.weights, at=seen.at, tags=seen.tags)
-    )
+    return _weighted(history, weights).evidence(CALIBRATED)

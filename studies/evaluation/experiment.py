@@ -15,11 +15,11 @@ from .data import History, random_for
 from .design import Design
 from .measures import Answers
 from .protocols import make_protocol
-from .splits import Protocol, Split
+from .splits import Protocol, Question, Split
 
 BLOCK_CELLS = 1_000_000  # of a people × concepts table held at once
 # Over all splits. Past any of these people are sampled, and a sample may be asked to be ten times as large.
-MOST_LISTS, MOST_CELLS, MOST_ROWS = 40_000, 30_000_000, 4_000_000
+MOST_LISTS, MOST_CELLS, MOST_ROWS = 40_000, 10_000_000, 4_000_000
 SMALLEST_SAMPLE = 200
 SMALL_CROWD, SMALL_CROWD_FOLDS = 30, 20  # so few people differ by luck, so more such crowds are drawn
 
@@ -34,12 +34,16 @@ class Block:
     rows: Ints
 
     @cached_property
+    def question(self) -> Question:
+        return self.protocol.ask(self.split, self.people)
+
+    @property
     def answers(self) -> dict[str, Answers]:
-        return self.protocol.answers(self.split, self.people)
+        return self.question.answers
 
     def scores(self, scorer: Scorer, shown: History | None = None) -> Floats:
-        scores = scorer.scores(shown or self.split.shown, self.people, self.protocol.concepts)
-        return self.protocol.as_columns(scores)
+        scores = scorer.scores(shown or self.split.shown, self.people, self.question.concepts)
+        return self.question.as_columns(scores)
 
 
 @dataclass(frozen=True, eq=False)

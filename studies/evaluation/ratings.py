@@ -12,7 +12,7 @@ from propagation.engine.arrays import Floats, Ints, Mask, owners
 from .data import History, places_within, random_for
 from .design import FLAT_SHARE, Design
 from .measures import Answers
-from .splits import Protocol, Split
+from .splits import Protocol, Question, Split
 
 NEEDS = {
     "leaf": "three leaves",
@@ -93,15 +93,20 @@ class RatingProtocol(Protocol):
             csr_array((self.share[held], self._column[held], start), (len(start) - 1, self._parts.shape[0])),
         )
 
-    def answers(self, split: Split, people: Ints) -> dict[str, Answers]:
-        return {"": Answers(split.truth(people, np.nan), self.design.list_length, graded=True)}
+    def ask(self, split: Split, people: Ints) -> Question:
+        """Only for the columns that one of these people has held out."""
+        truth = split.truth(people, np.nan)
+        columns = np.flatnonzero(~np.isnan(truth).all(axis=0))
+        answers = {"": Answers(truth[:, columns], self.design.list_length, graded=True)}
+        if self.predicts_concept_ratings:
+            return Question(self.concepts[columns], answers)
+        parts = self._parts[columns]
+        needed = np.unique(parts.indices)
+        return Question(self.concepts[needed], answers, parts[:, needed])
 
     @property
     def width(self) -> int:
         return int(max(self._parts.shape))
-
-    def as_columns(self, scores: Floats) -> Floats:
-        return scores if self.predicts_concept_ratings else (self._parts @ scores.T).T
 
 
 def _latest_ratings(data: History) -> tuple[EventLog, Ints, csr_array]:

@@ -115,9 +115,8 @@ def _follow_curve(
 
 
 def _check_intervals(outcome: Outcome, block: Block, scorer: Scorer) -> None:
-    protocol = block.protocol
-    if isinstance(scorer, Fitted) and protocol.predicts_concept_ratings:
-        mean, deviation = scorer.ratings(block.split.shown, block.people, protocol.concepts)
+    if isinstance(scorer, Fitted) and block.protocol.predicts_concept_ratings:
+        mean, deviation = scorer.ratings(block.split.shown, block.people, block.question.concepts)
         truth = block.answers[""].truth
         outcome.within_interval += int((np.abs(truth - mean) <= NINETY_PERCENT * deviation).sum())
         outcome.with_interval += int((~np.isnan(truth)).sum())

@@ -43,10 +43,22 @@ class Split:
         return truth
 
 
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Contenders score `concepts`. `answers` holds the lists, by the prefix that their measures get."""
+
+    concepts: Ints
+    answers: dict[str, Answers]
+    parts: csr_array | None = None  # the answers' columns × concepts, where those are not the same
+
+    def as_columns(self, scores: Floats) -> Floats:
+        return scores if self.parts is None else (self.parts @ scores.T).T
+
+
 class Protocol(ABC):
     """A way to hold feedback out. If the data cannot support it, making one raises the reason."""
 
-    concepts: Ints  # those for which contenders give scores
+    concepts: Ints  # all for which contenders may have to give scores
     eligible: Ints  # the people who have something to predict
     known: History  # all that may be learned from people who are not being tested
     split_count = 1
@@ -62,14 +74,10 @@ class Protocol(ABC):
         """One of the `split_count` splits, for these people."""
 
     @abstractmethod
-    def answers(self, split: Split, people: Ints) -> dict[str, Answers]:
-        """The lists that are scored, by the prefix that their measures get."""
+    def ask(self, split: Split, people: Ints) -> Question:
+        """What these people's predictions are held against."""
 
     @property
     def width(self) -> int:
         """The most columns of any table with a row per person."""
         return len(self.concepts)
-
-    def as_columns(self, scores: Floats) -> Floats:
-        """From scores of `concepts` to scores of what is held out."""
-        return scores

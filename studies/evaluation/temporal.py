@@ -10,7 +10,7 @@ from propagation.engine.arrays import Floats, Ints, owners
 from .data import History, places_within
 from .design import Design
 from .measures import Answers
-from .splits import Protocol, Split
+from .splits import Protocol, Question, Split
 
 
 class TemporalProtocol(Protocol):
@@ -42,12 +42,15 @@ class TemporalProtocol(Protocol):
         latest_first = places_within(shown.log.person[::-1], -shown.times[::-1])[::-1]
         return Split(shown, latest_first, self._hits)
 
-    def answers(self, split: Split, people: Ints) -> dict[str, Answers]:
+    def ask(self, split: Split, people: Ints) -> Question:
         truth, length = split.truth(people, 0.0), self.design.list_length
         evidence = split.shown.evidence()
         met = split.shown.derive("met", lambda: self._on_leaves(evidence, np.ones(len(evidence.concept))))
         only_new = np.where(met[people].toarray() > 0, np.nan, truth)
-        return {"": Answers(truth, length, graded=False), "new_": Answers(only_new, length, graded=False)}
+        lists = {"": truth, "new_": only_new}
+        return Question(
+            self.concepts, {key: Answers(each, length, graded=False) for key, each in lists.items()}
+        )
 
     def _on_leaves(self, evidence: Evidence, values: Floats) -> csr_array:
         kept = self.data.scope.is_leaf[evidence.concept] & (values > 0)

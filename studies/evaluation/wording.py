@@ -102,10 +102,14 @@ def verdict(result: Result) -> str:
     )
     if result["facts"]["scored"] < FEWEST_TO_DECIDE:
         return f"{opening} With fewer than {FEWEST_TO_DECIDE} people, no difference can be told from luck."
-    verbs = {-1: "lose to", 0: "cannot be told from", 1: "beat"}
-    return " ".join(
-        [opening, *(f"They {verbs[side]} {named(group)}." for side, group in groups.items() if group)]
-    )
+    same = [each for each in groups[0] if each["measures"] == first["measures"]]
+    sides = {
+        "lose to": groups[-1],
+        "score exactly like": same,
+        "cannot be told from": [each for each in groups[0] if each not in same],
+        "beat": groups[1],
+    }
+    return " ".join([opening, *(f"They {verb} {named(group)}." for verb, group in sides.items() if group)])
 
 
 def method_notes(result: Result) -> list[str]:

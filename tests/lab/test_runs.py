@@ -92,6 +92,17 @@ def test_tuned_settings_are_adopted_in_place_or_as_a_new_context(finished, resea
     assert f"Sweep {run['id']} has the fair figure".encode() in researcher.get(later["url"]).content
 
 
+def test_the_calibrated_model_can_be_adopted_and_is_then_the_one_under_test(finished, researcher):
+    run = finished()
+    assert b"Adopt the calibrated model" in researcher.get(run["url"]).content
+    researcher.post(f"{API}runs/{run['id']}/adopt/", {"contender": "calibrated"})
+    later = finished(splits=3)
+    assert [each["key"] for each in later["result"]["contenders"][:2]] == ["chosen", "anisotropic"]
+    assert spearman(later) == spearman(later, -1) > spearman(later, 1)
+    assert researcher.get(f"{API}accuracy/").json()["saved"] == pytest.approx(spearman(later))
+    assert researcher.get(finished(**SWEEP)["url"]).status_code == 200
+
+
 def test_the_report_keeps_text_as_text_and_names_nobody(finished, researcher, ontology):
     markup = "</script><img src=x onerror=alert(1)>"
     Ontology.objects.update(name=markup)
