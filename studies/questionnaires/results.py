@@ -27,7 +27,7 @@ def stamp(questionnaire: Questionnaire) -> str:
     """Changes whenever the results do."""
     people = questionnaire.respondents.aggregate(Count("pk"), Count("finished"), Count("person"), Max("pk"))
     answers = _answers(questionnaire).aggregate(Count("pk"), Max("answered"))
-    return slugify([*people.values(), *map(str, answers.values()), questionnaire.ontology.revision])
+    return slugify(str([*people.values(), *map(str, answers.values()), questionnaire.ontology.revision]))
 
 
 def summarise(questionnaire: Questionnaire) -> dict[str, Any]:

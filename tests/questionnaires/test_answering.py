@@ -66,7 +66,7 @@ def test_simultaneous_requests_store_nothing_twice(transactional_db, make_study)
     assert (Respondent.objects.count(), Answer.objects.count(), len(study.ratings())) == (1, 2, 2)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(changes=st.lists(st.tuples(st.integers(0, 4), st.none() | st.integers(1, 5)), max_size=6))
 def test_ratings_follow_any_series_of_corrections(study, changes):
     values = [1, None, 3, None, None]

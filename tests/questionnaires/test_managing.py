@@ -130,3 +130,16 @@ def test_evaluating_needs_answers_and_takes_in_unfinished_ones(make_study, make_
     run = Run.objects.get()
     assert started.url == run.get_absolute_url()
     assert (run.state, run.design["protocol"], run.data["events"]) == ("done", "leaf", 12)
+
+
+def test_the_form_locks_an_answered_scale_and_a_copy_frees_it(study):
+    study.take(5)
+    form, copy = (study.client.get(study.made["url"] + page).content.decode() for page in ("edit/", "copy/"))
+    assert f'data-id="{study.made["id"]}"' in form and "stay as they are" in form
+    assert 'data-id=""' in copy and "stay as they are" not in copy and "Nebbiolo" in copy
+
+
+def test_it_goes_with_its_ontology(study, client_as):
+    study.take(1, 2, 3, 4, 5)
+    study.ontology.delete()
+    assert not Respondent.objects.exists() and not Event.objects.exists()

@@ -21,7 +21,7 @@ export function welcome(view, on) {
   const minutes = Math.ceil((view.length * SECONDS_EACH) / 60);
   return sheet(
     heading(view.title),
-    el("p", { class: "muted" }, `${plural(view.length, "question")} · about ${plural(minutes, "minute")} · no account needed`),
+    el("p", { class: "muted" }, `${plural(view.length, "question")} · about ${plural(minutes, "minute")}`),
     Boolean(view.intro) && prose(view.intro),
     el("div", { class: "card stack tight" }, el("h2", {}, "Your consent"), prose(view.consent)),
     el("div", { class: "stack tight foot" },
