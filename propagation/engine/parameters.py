@@ -68,7 +68,7 @@ class Parameters:
 
         An empty value unsets `c` and `max_p`, and leaves any other parameter as it is in `base`.
         """
-        changes = {}
+        changes: dict[str, Any] = {}
         for name in (*CHOICES, *RANGES):
             if name not in mapping:
                 continue
