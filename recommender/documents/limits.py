@@ -1,0 +1,15 @@
+"""The sizes past which documents are refused. docs/library.md lists them for users."""
+
+from core.limits import MEGABYTE
+
+DOCUMENT_BYTES = 200 * MEGABYTE
+TEXT_CHARACTERS = 1_000_000  # a longer text is cut
+TITLE_CHARACTERS = 500
+ARCHIVE_MEMBERS = 20_000
+ARCHIVE_DEPTH = 3
+CONVERTER_SECONDS = 30
+CONVERTER_MEMORY = 2048 * MEGABYTE
+FETCH_BYTES = 50 * MEGABYTE
+FETCH_SECONDS = 30
+REDIRECTS = 5
+URL_LENGTH = 2000
