@@ -15,6 +15,7 @@ SCHEDULE = {
     "propagation.tasks.refresh_stale_contexts": 3,
     "propagation.tasks.refit_stale_crowds": 5,
     "recommender.tasks.recommend_when_due": 30,
+    "recommender.tasks.classify_when_due": 4,
     "obum_site.celery.prune_queue": 60,
 }
 

@@ -11,6 +11,7 @@ FILE_COMMANDS = {
     "describe": "ontology_admin.describe",
     "propagate": "propagation.propagate_command",
     "evaluate": "studies.evaluate_command",
+    "classify": "recommender.classify_command",
 }
 
 
