@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,15 @@ from core.errors import InputError
 from core.tables import write_table
 from propagation.file_commands import Inputs, add_shared_arguments, load_inputs
 from studies.evaluation import wording
-from studies.evaluation.contenders import line_up
 from studies.evaluation.data import History
-from studies.evaluation.design import FLAT_HELP, OPTIONS, PROTOCOLS, Design
+from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS, Design
 from studies.evaluation.experiment import Experiment
 from studies.evaluation.protocols import fitting_protocol, obstacles
-from studies.evaluation.running import Outcome, score
+from studies.evaluation.recommenders import score_all
+from studies.evaluation.running import Outcome
 from studies.evaluation.summary import Result, per_person, person_table, summarise
 from studies.evaluation.sweeps import tune
+from studies.item_years import read_years
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             kind, metavar = (float, "SHARE") if name == "cut" else (int, "N")
             add(f"--{name}", type=kind, metavar=metavar, help=f"{option.title}. {option.about}")
     add("--drop-flat", action="store_true", help=FLAT_HELP)
+    add("--on-items", action="store_true", help=ITEMS_HELP)
     add("--tune", action="store_true", help="search for settings on half the people, and test on the others")
     add("--per-person", metavar="FILE", type=Path, help="also write each person's results as CSV")
     add("--json", action="store_true", help="print every figure as JSON")
@@ -42,6 +45,11 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("--tune chooses whom to test, so it cannot go with --person.")
     inputs = load_inputs(options)
     data = history_of(inputs)
+    if options.on_items:
+        if not options.items:
+            raise InputError("--on-items needs --items FILE.")
+        data = replace(data, years=read_years(options.items, inputs.items))
+        options.protocol = options.protocol or "temporal"
     design = Design.from_mapping(
         vars(options) | {"protocol": options.protocol or fitting_protocol(obstacles(data))}
     )
@@ -52,7 +60,7 @@ def run(options: argparse.Namespace) -> None:
         experiment = Experiment.plan(data, design)
         if options.person:
             experiment = experiment.only(np.array(inputs.reported))
-        outcome = score(experiment, line_up(inputs.parameters))
+        outcome = score_all(experiment, inputs.parameters)
     result |= summarise(outcome)
     if options.per_person:
         _write_people(options.per_person, result, outcome, inputs)

@@ -9,6 +9,7 @@ from core.derived import load_arrays
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import Evidence
+from propagation.engine.arrays import Ints
 from propagation.models import Event, Item
 from propagation.profiles.groups import evidence_from, whole_history
 from propagation.profiles.roster import roster_of
@@ -28,13 +29,14 @@ _rankers: Memo[Ranker] = Memo(size=8)
 
 def catalogue_of(setup: Setup) -> Catalogue:
     ontology = setup.ontology
+    key = ontology.uid, setup.scope, ontology.feedback.tags_version
+    return _catalogues.get(key, lambda: Catalogue(setup.scope, tags_of(ontology), years_of(ontology)))
 
-    def load() -> Catalogue:
-        dated = Item.objects.published(ontology.pk).filter(year__isnull=False).values_list("pk", "year")
-        keys, years = np.array(list(dated), np.int64).reshape(-1, 2).T
-        return Catalogue(setup.scope, tags_of(ontology), (keys, years))
 
-    return _catalogues.get((ontology.uid, setup.scope, ontology.feedback.tags_version), load)
+def years_of(ontology: Ontology) -> tuple[Ints, Ints]:
+    dated = Item.objects.published(ontology.pk).filter(year__isnull=False).values_list("pk", "year")
+    keys, years = np.array(list(dated), np.int64).reshape(-1, 2).T
+    return keys, years
 
 
 def ranker_of(treatment: Treatment) -> Ranker:

@@ -4,6 +4,7 @@ from propagation.profiles.groups import Group
 from recommender.ranking import Pick, Taste
 
 FEWEST_COUNTED = 2  # "one person with similar interests" could be a known colleague
+RELATED_LINKS = 3  # a source further away is too far-fetched to give as a reason
 MOST_EXPLAINED = 10  # topics whose source is looked up; a long re-ranked list does without for the rest
 
 
@@ -29,19 +30,20 @@ class Reasons:
                 return f"You drew {what} in {self._labels[concept]}{within}."
         if interest < 0:
             return f"About {label}, which seems not to interest you."
-        if interest == 0:
-            return f"Something to try from {label}."
-        if topic in self._direct:
+        if interest and topic in self._direct:
             why = "one of your top topics" if topic in self._top else "which you have shown interest in"
             return f"About {label}, {why}."
-        if (source := self._source(topic)) is not None:
+        if interest and (source := self._source(topic)) is not None:
             return f"About {label}, which is related to your interest in {self._labels[source]}."
-        return f"About {label}, which fits your profile."
+        if topic in self._top:
+            return f"About {label}, which fits your profile."
+        return f"Something to try from {label}."
 
     def _source(self, topic: int) -> int | None:
         if topic not in self._sources and len(self._sources) < MOST_EXPLAINED:
             parts = self._group.explain(topic, 3).contributions
-            liked = (part.source for part in parts if part.amount > 0 and part.source in self._direct)
+            near = (part for part in parts if part.amount > 0 and len(part.path) <= RELATED_LINKS + 1)
+            liked = (part.source for part in near if part.source in self._direct)
             self._sources[topic] = next(liked, None)
         return self._sources.get(topic)
 

@@ -22,6 +22,7 @@ class History:
     tags: Tags
     weights: Weights
     at: float
+    years: tuple[Any, Any] = ((), ())  # items and their years, for the recommenders
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def derive(self, key: Hashable, compute: Callable[[], Value]) -> Value:

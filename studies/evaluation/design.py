@@ -41,6 +41,7 @@ OPTIONS = {
     "cut": Option(0.05, 0.95, "Share before the cut", "The share of all events that temporal shows."),
 }
 FLAT_SHARE = 5 / 7  # Cena et al. dropped people who gave one answer to 5 of 7, or to 25 of 35, concepts
+ITEMS_HELP = "Predict items, not concepts: test the recommenders against popularity and item neighbours."
 FLAT_HELP = "Leave out people who gave the same answer to five in seven of their ratings, or more."
 
 
@@ -58,10 +59,13 @@ class Design:
     every: int = 1
     cut: float = 0.75
     drop_flat: bool = False
+    on_items: bool = False
 
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
             raise InputError(f"protocol must be one of {', '.join(PROTOCOLS)}, not “{self.protocol}”.")
+        if self.on_items and self.uses_ratings:
+            raise InputError("Only the temporal protocol can predict items.")
         for name, (low, high, _, _) in OPTIONS.items():
             value = getattr(self, name)
             if value is not None and not low <= value <= high:

@@ -55,5 +55,5 @@ def list_measures(listed: Ints, hits: Ints, length: int) -> dict[str, float]:
         "ndcg": discounts[: len(listed)][found].sum() / discounts[: len(hits)].sum(),
         "precision": found.sum() / length,
         "recall": found.sum() / len(hits),
-        "filled": len(listed) / length,
+        "coverage": len(listed) / length,
     }

@@ -6,6 +6,7 @@ from core.errors import InputError
 
 from .data import History
 from .design import PROTOCOLS, Design
+from .items import ItemProtocol
 from .ratings import RatingProtocol
 from .splits import Protocol
 from .temporal import TemporalProtocol
@@ -45,4 +46,6 @@ def _protocol(data: History, design: Design) -> Protocol:
         raise InputError("There is no feedback yet.")
     if not data.scope.relevant.any():
         raise InputError("This context has no concepts.")
+    if design.on_items:
+        return ItemProtocol(data, design)
     return (RatingProtocol if design.uses_ratings else TemporalProtocol)(data, design)

@@ -1,7 +1,7 @@
 """The recommenders and their baselines, side by side in the temporal protocol on items."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
-from propagation.engine import Evidence, Model, Parameters, make_model
+from propagation.engine import Model, Parameters, make_model
 from propagation.engine.arrays import Floats, Ints
 from recommender.ranking import METHODS, Ranker, Taste, study_readers
 from recommender.ranking.readers import approvals
 
-from .contenders import Contender, Fitted, _observed, method_for
+from .contenders import Contender, Fitted, line_up, method_for
 from .data import History
 from .experiment import Experiment, Tally
 from .items import ItemProtocol, list_measures, row_of
-from .running import Outcome, Progress, unreported
+from .running import Outcome, Progress, score, unreported
 
 CURVE_AMOUNTS = (1, 5, 20)
 BASELINES = {
@@ -42,9 +42,9 @@ class Crowd:
 
     def __init__(self, protocol: ItemProtocol, crowd: History, parameters: Parameters) -> None:
         self.protocol, self.length = protocol, protocol.design.list_length
-        self.model, self.evidence_of = _learned(crowd, protocol, parameters)
+        self.parameters, self.model = parameters, _learned(crowd, protocol, parameters)
         approved = approvals(crowd.log, crowd.weights, crowd.at)
-        readers = study_readers(protocol.catalogue, self.model, self.evidence_of(crowd), approved)
+        readers = study_readers(protocol.catalogue, self.model, crowd.evidence(parameters), approved)
         self.ranker = Ranker(protocol.catalogue, readers)
         self.taken = protocol.as_table(*approved[:2])
         self.counts = self.taken.sum(axis=0)
@@ -55,7 +55,7 @@ class Crowd:
 
     def lists(self, shown: History, people: Ints) -> Iterator[dict[str, Ints]]:
         """Each person's list by each contender, as places in the catalogue."""
-        catalogue, evidence = self.protocol.catalogue, self.evidence_of(shown)
+        catalogue, evidence = self.protocol.catalogue, shown.evidence(self.parameters)
         own, popular = self.protocol.approved(shown), _falling(self.counts, len(self.counts))
         for person in people:
             seen = row_of(self.protocol.seen, person)
@@ -72,6 +72,13 @@ class Crowd:
                 "popularity": first[~np.isin(first, seen)][: self.length],
                 "neighbours": _falling(cosines, self.length),
             }
+
+
+def score_all(experiment: Experiment, parameters: Parameters, progress: Progress = unreported) -> Outcome:
+    """The recommenders if the design predicts items, and otherwise the models."""
+    if experiment.design.on_items:
+        return score_recommenders(experiment, parameters, progress)
+    return score(experiment, line_up(parameters), progress)
 
 
 def score_recommenders(
@@ -111,13 +118,9 @@ def _record(outcome: Outcome, person: int, amount: int | None, lists: dict[str, 
             outcome.tallies[Lister(key)][name].values[cell] = value
 
 
-def _learned(
-    crowd: History, protocol: ItemProtocol, parameters: Parameters
-) -> tuple[Model, Callable[[History], Evidence]]:
+def _learned(crowd: History, protocol: ItemProtocol, parameters: Parameters) -> Model:
     scorer = method_for(parameters).learn(crowd, protocol.design)
-    if isinstance(scorer, Fitted):
-        return scorer.model, lambda history: _observed(history, None)
-    return make_model(crowd.scope, parameters), lambda history: history.evidence(parameters)
+    return scorer.model if isinstance(scorer, Fitted) else make_model(crowd.scope, parameters)
 
 
 def _falling(scores: Floats, count: int) -> Ints:

@@ -27,22 +27,26 @@ def summarise(outcome: Outcome) -> Result:
     means = resampled_means(np.vstack(totals), np.tile(arrays["counts"], (len(totals), 1)), design.seed)
     means = means.reshape(len(contenders), len(measures), -1)
     scored = experiment.people[outcome.tallies[first][design.headline].counts > 0]
-    bands = [_counts(outcome, contender, BANDS) for contender in contenders]
+    bands = [_counts(outcome, contender, BANDS) for contender in contenders if not design.on_items]
 
     def figures(rows: Floats) -> dict[str, Any]:
         return {name: interval_of(row) for name, row in zip(measures, rows, strict=True)}
 
     def describe(at: int, contender: Contender) -> dict[str, Any]:
         others = [(number, other.key) for number, other in enumerate(contenders) if number != at]
-        histogram = _counts(outcome, contender, (HISTOGRAM_CENTRES[:-1] + 0.1).round(1))
-        return {
+        described = {
             **{name: getattr(contender, name) for name in ("key", "title", "about")},
             "measures": figures(means[at]),
             "differences": {key: figures(means[at] - means[number]) for number, key in others},
+            "curve": [round(tally.mean or 0, 9) for tally in outcome.curves[contender.method].values()],
+        }
+        if design.on_items:  # a short list of items has no Spearman's ρ
+            return described
+        histogram = _counts(outcome, contender, (HISTOGRAM_CENTRES[:-1] + 0.1).round(1))
+        return described | {
             "shares": _shares(bands[at]),
             "chi_square": {key: chi_square(bands[at], bands[number]) for number, key in others},
             "histogram": (histogram / histogram.sum()).round(9).tolist(),
-            "curve": [round(tally.mean or 0, 9) for tally in outcome.curves[contender.method].values()],
         }
 
     return {

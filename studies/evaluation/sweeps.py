@@ -130,6 +130,8 @@ def tune(
     progress: Progress = unreported,
 ) -> tuple[dict[str, Any], Outcome]:
     """What the search found, and the evaluation of its best settings on the people whom it never saw."""
+    if design.on_items:
+        raise InputError("Settings are tuned on concepts. Tune first, then test the result on items.")
     progress(0, "Holding feedback out")
     grid, experiment = make_grid(data.scope, start, axes), Experiment.plan(data, design)
     choosing, testing = halves(experiment)

@@ -20,11 +20,18 @@ class TemporalProtocol(Protocol):
 
     def __init__(self, data: History, design: Design) -> None:
         super().__init__(data, design)
-        scope, times = data.scope, data.times
+        times = data.times
         happened = times <= data.at
         last_shown, self.cut = cut_between(times[happened], design.cut)
         self.known = data.with_log(data.log.take(times < self.cut), last_shown)
         self.later = data.with_log(data.log.take(happened & (times >= self.cut)))
+        with_feedback = len(np.unique(data.log.person[happened]))
+        self.facts = {"cut": self.cut, "shown_share": len(self.known.log) / int(happened.sum()),
+                      "with_feedback": with_feedback}  # fmt: skip
+        self._hold_out()
+
+    def _hold_out(self) -> None:
+        scope = self.data.scope
         self.concepts = np.unique(scope.concept[scope.node[scope.is_leaf]])
         if len(self.concepts) < 2:
             raise InputError("This context has fewer than two leaves, so there is nothing to rank.")
@@ -33,9 +40,6 @@ class TemporalProtocol(Protocol):
         self.eligible = np.flatnonzero(np.diff(self._hits.indptr))
         if not len(self.eligible):
             raise InputError("Nobody gave positive feedback on a leaf of this context after the cut.")
-        with_feedback = len(np.unique(data.log.person[happened]))
-        self.facts = {"cut": self.cut, "shown_share": len(self.known.log) / int(happened.sum()),
-                      "with_feedback": with_feedback}  # fmt: skip
 
     def split(self, number: int, people: Ints) -> Split:
         shown = self.known.of(people)

@@ -37,6 +37,8 @@ _SETTINGS_OF = {
 
 def describe_measure(key: str, design: Design) -> Described:
     title, about = _MEASURES[key.removeprefix("new_")]
+    if key == "coverage" and design.on_items:
+        about = "The share of the {n} places for which the method found an item."
     if key.startswith("new_"):
         title, about = f"{title}, new concepts", f"{about} Only concepts absent from the history shown count."
     liked = "rated above the middle of the scale" if design.uses_ratings else "went on to act on"
@@ -97,9 +99,10 @@ def verdict(result: Result) -> str:
         return f"{', '.join(most)} and {last}" if most else last
 
     title = describe_measure(measure, Design(**result["design"])).title
-    opening = (
-        f"The {first['title'].lower()} reach a mean {title} of {number(first['measures'][measure]['mean'])}."
+    subject = (
+        f"{first['title']} lists" if result["design"].get("on_items") else f"The {first['title'].lower()}"
     )
+    opening = f"{subject} reach a mean {title} of {number(first['measures'][measure]['mean'])}."
     if result["facts"]["scored"] < FEWEST_TO_DECIDE:
         return f"{opening} With fewer than {FEWEST_TO_DECIDE} people, no difference can be told from luck."
     same = [each for each in groups[0] if each["measures"] == first["measures"]]
@@ -141,7 +144,13 @@ def method_notes(result: Result) -> list[str]:
         notes.append(f"Left out: {'; '.join(reasons)}.")
     if facts["nothing_shown"]:
         notes.append(f"People with nothing to show: {facts['nothing_shown']:,}. No prediction counts as 0.")
-    notes.append(f"Other people that Popularity and Calibrated learned from: {facts['others']:,}.")
+    if design.on_items:
+        notes.append(
+            f"Candidates: all {facts['items']:,} items, whenever they appeared, but for those already seen. "
+            f"Of the items taken after the cut, {facts['unread_share']:.0%} had no reader before it."
+        )
+    learners = "the methods" if design.on_items else "Popularity and Calibrated"
+    notes.append(f"Other people that {learners} learned from: {facts['others']:,}.")
     if result["interval_coverage"] is not None:
         held = result["interval_coverage"]
         notes.append(f"The calibrated model's 90% intervals held {held:.1%} of the held-out ratings.")

@@ -15,7 +15,7 @@ from core.api import validated
 from core.downloads import csv_download, download
 from ontology_admin.access import OntologyAPIView
 from propagation.profiles.queries import SETUP_PARAMETERS, saved_setup, what_if
-from studies.evaluation.design import FLAT_HELP, OPTIONS, PROTOCOLS
+from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS
 from studies.lab.jobs import delete_run, repeat, start_evaluation
 from studies.lab.live import live_accuracy
 from studies.lab.presenting import report_html
@@ -37,6 +37,7 @@ class StartRunSerializer(serializers.Serializer[None]):
         help_text="For a sweep: the values to try of `k`, `c`, `max_p` or `sigma`.",
     )
     drop_flat = serializers.BooleanField(default=False, help_text=FLAT_HELP)
+    on_items = serializers.BooleanField(default=False, help_text=ITEMS_HELP)
 
     def get_fields(self) -> dict[str, Any]:
         fields = super().get_fields()

@@ -20,10 +20,14 @@ COLOURS = {
     "uniform": "#a9805f",
     "none": "#8a8d9c",
     "decay": "#5f8796",
+    "ranked": "#6259d9",
+    "quickstep": "#4a97d9",
+    "foxtrot": "#d45d9b",
+    "neighbours": "#2f9e8f",
     "popularity": "#e8833a",
     "calibrated": "#2f9e8f",
 }
-PROMINENT = ("tuned", "chosen", "popularity", "calibrated")
+PROMINENT = ("tuned", "chosen", "ranked", "popularity", "calibrated")
 LABELLED_CELLS = 150
 
 

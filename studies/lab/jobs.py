@@ -16,11 +16,11 @@ from propagation.contexts.saving import apply_changes
 from propagation.engine import DEFAULT_WEIGHTS, Parameters
 from propagation.profiles.queries import checked_weights
 from propagation.profiles.setup import Setup, context_named, default_time
-from studies.evaluation.contenders import line_up
+from recommender.recommending.rankers import years_of
 from studies.evaluation.design import Design
 from studies.evaluation.experiment import Experiment
 from studies.evaluation.protocols import fitting_protocol, obstacles
-from studies.evaluation.running import score
+from studies.evaluation.recommenders import score_all
 from studies.evaluation.summary import per_person, summarise
 from studies.evaluation.sweeps import make_grid, tune
 from studies.lab.stored import DataVersion, load
@@ -59,6 +59,7 @@ def start_evaluation(
     With no protocol, the job takes the one that fits the data best.
     """
     chosen = apply_changes(context_named(ontology, context), {"parameters": parameters or {}})
+    protocol = protocol or ("temporal" if options.get("on_items") else None)
     design = dataclasses.asdict(Design(protocol or "leaf", **options)) | {"protocol": protocol or ""}
     run = Run(
         ontology=ontology,
@@ -111,11 +112,13 @@ def do_run(job: JobRun, run_id: int) -> dict[str, Any]:
     setup = setup_of(run)
     data, pks, version = load(setup, run.data.get("events"))
     design = Design(**run.design | {"protocol": run.design["protocol"] or fitting_protocol(obstacles(data))})
+    if design.on_items:
+        data = dataclasses.replace(data, years=years_of(run.ontology))
     result = {}
     if run.is_sweep:
         result["search"], outcome = tune(data, design, setup.parameters, run.axes, job.progress)
     else:
-        outcome = score(Experiment.plan(data, design), line_up(setup.parameters), job.progress)
+        outcome = score_all(Experiment.plan(data, design), setup.parameters, job.progress)
     result |= summarise(outcome)
     arrays = per_person(outcome)
     job.progress(1, "Saving")

@@ -54,7 +54,7 @@ def present(run: Run, query: Mapping[str, str]) -> dict[str, Any]:
         "share_titles": wording.SHARES.values(),
         "shares": _shares(result, against) if design.uses_ratings else None,
         "figures": {
-            "distribution": figures.distribution(result),
+            **({} if design.on_items else {"distribution": figures.distribution(result)}),
             "curve": figures.cold_start(
                 result, headline, "Ratings" if design.uses_ratings else "Latest events"
             ),
@@ -127,6 +127,7 @@ def options_of(run: Run) -> dict[str, str]:
     usual = Design("leaf")
     changed = [name for name in OPTIONS if name == "seed" or run.design[name] != getattr(usual, name)]
     options = {OPTIONS[name].title: str(run.design[name]) for name in changed}
+    options |= {"Predicted": "items"} if run.design.get("on_items") else {}
     return options | ({"Flat answers": "left out"} if run.design["drop_flat"] else {})
 
 

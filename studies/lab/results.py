@@ -83,7 +83,7 @@ def paired_difference(run: Run, other: Run) -> dict[str, Any] | None:
 
 def _yardstick(run: Run) -> tuple[str, str]:
     design = Design(**result_of(run)["design"])
-    return design.protocol, describe_measure(design.headline, design).title
+    return f"{design.protocol} {design.on_items}", describe_measure(design.headline, design).title
 
 
 def _headline_by_person(run: Run) -> tuple[Any, Any, Any]:

@@ -19,7 +19,7 @@ from propagation.engine import CHOICES, DEFAULT_WEIGHTS, RANGES, Parameters
 from propagation.models import Context
 from propagation.profiles.queries import PARAMETER_HELP, parameter_choices, saved_setup
 from studies.evaluation import wording
-from studies.evaluation.design import FLAT_HELP, OPTIONS, PROTOCOLS, Design
+from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS, Design
 from studies.evaluation.sweeps import AXES, make_grid
 from studies.lab import presenting
 from studies.lab.api import RUNS_LISTED, AdoptSerializer, StartRunSerializer
@@ -89,6 +89,7 @@ def form_fields(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
         ],
         "has_options": any(given.get(name) for name in (*OPTIONS, "drop_flat")),
         "flat_help": FLAT_HELP,
+        "items_help": ITEMS_HELP if "temporal" in usable and ontology.items.exists() else "",
     }
     return render(request, "lab/fields.html", page)
 

@@ -11,6 +11,12 @@ READ = {
     "cat": "alba1 alba3 alba4 asti2",
     "dan": "stout1 stout2 white1",
 }
+ITEMS = [
+    {"item": f"{topic}{n}", "concept": topic, "title": f"{topic.title()} no. {n}",
+     "url": f"https://example.org/{topic}/{n}"}
+    for topic in TOPICS for n in range(1, 7)
+]  # fmt: skip
+LIKES = [{"person": who, "item": item, "action": "like"} for who, own in READ.items() for item in own.split()]
 
 
 class Library:
@@ -18,13 +24,8 @@ class Library:
 
     def __init__(self, ontology):
         self.pk, self.slug = ontology.pk, ontology.slug
-        items = [
-            {"item": f"{topic}{n}", "concept": topic, "title": f"{topic.title()} no. {n}",
-             "url": f"https://example.org/{topic}/{n}"}
-            for topic in TOPICS for n in range(1, 7)
-        ]  # fmt: skip
-        add_items(ontology, items)
-        self.add(*({"person": who, "item": item} for who, items in READ.items() for item in items.split()))
+        add_items(ontology, ITEMS)
+        self.add(*LIKES)
 
     @property
     def ontology(self):
