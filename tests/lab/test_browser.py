@@ -52,3 +52,18 @@ def test_from_an_uploaded_ratings_file_to_an_adopted_context_and_a_report(page, 
     expect(page.locator(".gain strong")).to_have_text(tuned)
     expect(page.locator("#landscape .hm image")).to_have_count(1)
     assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [page.url]
+
+
+def test_explore_shows_the_accuracy_of_the_sliders_beside_that_of_the_saved_settings(page, site, shop):
+    slug = site.add_ontology("shop.csv", shop.hierarchy_csv())
+    rows = [
+        row | {"person": f"p{row['person']}", "concept": shop.ids[row["concept"]]} for row in shop.ratings()
+    ]
+    site.call("POST", f"ontologies/{slug}/feedback/", rows)
+    saved = site.call("GET", f"ontologies/{slug}/accuracy/")["saved"]
+    page.goto(f"/o/{slug}/explore/")
+    expect(page.locator("#accuracy")).to_contain_text(f"{saved:.3f}same as saved")
+    page.get_by_label("sigma slider").press("End")
+    expect(page.locator("#accuracy")).to_contain_text(f"0.000saved {saved:.3f}worse")
+    page.get_by_role("link", name="Test in the Lab").click()
+    expect(page.get_by_label("sigma", exact=True)).to_have_value("1")
