@@ -19,7 +19,7 @@ from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT, cohorts_of, r
 from propagation.profiles.setup import Setup
 
 TOP_INTERESTS = 5
-MOVERS = 6  # concepts listed each way
+MOVERS = 5  # concepts listed each way
 HEATMAP_ROWS = 12
 _NOISE = 0.5 / PRECISION
 

@@ -42,6 +42,16 @@ def test_refusals(client_as, role, query, status):
     assert client_as(role).get(f"/api/v1/ontologies/wine/export/?{query}").status_code == status
 
 
+@pytest.mark.xfail(reason="ids are minted without regard to those that the source only mentions")
+def test_a_minted_id_is_none_that_the_source_uses_for_something_outside_it(bench_for):
+    bench = bench_for(
+        "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> ."
+        ":p1 a skos:Concept ; skos:narrower :p2, :p3 . :p2 a skos:Concept ."
+    )
+    bench.do("add", label="New", parent="p2")
+    assert essence(bench_for(bench.export("turtle")).concepts) == essence(bench.concepts)
+
+
 REAL = [
     ("pizza.owl", "rdfxml", 99, 84),
     ("pizza-functional.owl", "turtle", 99, 84),
@@ -77,7 +87,9 @@ def test_real_files_survive_editing_export_and_import(
         for key, one in concepts.items()
         if key not in inner and one.kind == "class" and not one.deprecated and len(one.parents) == 1
     ]
-    added = bench.do("add", label="Brand new", parent=leaves[0])["added"][0]
+    added = bench.do("add", f"{bench.ontology.namespace}9999999", label="Brand new", parent=leaves[0])[
+        "added"
+    ][0]
     bench.edit(
         {"op": "rename", "concept": leaves[1], "label": "Renamed, “quoted”"},
         {"op": "move", "concept": leaves[2], "to": added},
@@ -85,4 +97,7 @@ def test_real_files_survive_editing_export_and_import(
         {"op": "remove", "concept": leaves[5]},
         {"op": "deprecate", "concept": leaves[6], "replaced_by": added},
     )
-    assert essence(bench_for(bench.export(as_format), "again").concepts) == essence(bench.concepts)
+    edited, again = essence(bench.concepts), essence(bench_for(bench.export(as_format), "again").concepts)
+    assert [
+        (key, edited.get(key), again.get(key)) for key in edited | again if edited.get(key) != again.get(key)
+    ] == []

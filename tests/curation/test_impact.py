@@ -116,3 +116,12 @@ def test_usage_counts_each_event_once_and_follows_merges(bench):
     bench.do("merge", "alba", into="stout")
     assert bench.get("usage/", concept="alba")["own"] == {"events": 8, "people": 8, "items": 1}
     assert b"Whole branch" in bench.client.get("/o/wine/usage/?concept=beer").content
+
+
+def test_the_calibrated_model_has_a_preview_for_new_and_removed_concepts(bench):
+    bench.post("contexts/", {"name": "Crowd", "parameters": {"model": "calibrated"}}, 201)
+    before = bench.profile("p0", context="Crowd")
+    operations = [{"op": "add", "label": "Cider", "parent": "drink"}, {"op": "remove", "concept": "alba"}]
+    impact = bench.post("impact/", {"operations": operations, "context": "Crowd"})
+    assert impact["losses"][0]["concept"] == "alba" and impact["first_changed"] >= 6
+    assert bench.profile("p0", context="Crowd") == before

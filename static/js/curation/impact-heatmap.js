@@ -3,8 +3,8 @@
 import { clipped, divergingScale, draw, plain } from "../charts.js";
 import { el, fill, short } from "../dom.js";
 
-const ROW_HEIGHT = 17;
-const AXES_HEIGHT = 95;
+const ROW_HEIGHT = 15;
+const AXES_HEIGHT = 85;
 const VIEWS = { both: "Before and after", difference: "Difference" };
 
 let plotly;
