@@ -27,7 +27,9 @@ RUNS_LISTED = 200
 
 
 class StartRunSerializer(serializers.Serializer[None]):
-    kind = serializers.ChoiceField(Run.Kind.values, default=Run.Kind.EVALUATION.value)
+    kind = serializers.RegexField(
+        "^(evaluation|sweep)$", default="evaluation", error_messages={"invalid": "Give evaluation or sweep."}
+    )
     protocol = serializers.ChoiceField(list(PROTOCOLS), required=False, help_text="Default: the best fit.")
     parameters = serializers.DictField(required=False, help_text="Laid over the context's.")
     weights = serializers.DictField(required=False, help_text="Action weights, laid over the context's.")
@@ -54,6 +56,7 @@ class RunStartedSerializer(serializers.Serializer[None]):
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
+    kind = serializers.CharField(help_text="`evaluation` or `sweep`.")
     state = serializers.CharField()
     url = serializers.CharField(source="get_absolute_url")
 
