@@ -1,0 +1,1 @@
+"""Randomised trials: groups that are served differently, and how each fares."""

@@ -1,0 +1,1 @@
+"""Assigning people and measuring groups, on arrays and without Django."""
