@@ -1,9 +1,9 @@
-"""The classifier's accuracy, calibration and speed on real items, beside the published method and a linear SVM.
+"""The classifier's accuracy, calibration and speed, beside the published method and a linear SVM.
 
     python -m benchmarks.classifier FOLDER [--examples 1 7 all] [--splits 3] [--text-only] [--no-peers]
 
-FOLDER holds concepts.csv and items.csv. Three first authors in ten are held out with all their items, or three
-items in ten where there are no authors. Any of an item's concepts counts as right.
+FOLDER holds concepts.csv and items.csv. Three first authors in ten are held out with all their items, or
+three items in ten where there are no authors. Any of an item's concepts counts as right.
 """
 
 import argparse

@@ -47,7 +47,7 @@ def _authors_to_keep_together(task: Task, final: Fold) -> dict[int, str]:
 
     An author's other work gives a document's class away, so validation may use it only if classifying can.
     """
-    first = [document.authors.partition(";")[0].strip().casefold() for document in task.documents]
+    first = [next(iter(document.author_names), "") for document in task.documents]
     authors = {row: first[row] for row in final.taught.tolist() if first[row]}
     written = Counter(authors.values())
     familiar = sum(first[row] in written for row in final.asked.tolist())

@@ -28,7 +28,7 @@ class Features:
 
     terms: csr_array  # documents × words, word pairs and fragments
     label_terms: csr_array  # classes × the same
-    topics: Floats  # documents × latent topics, each drawn towards its neighbours
+    topics: Floats  # documents × latent topics, each drawn towards its neighbours and its authors
     label_topics: Floats
     likeness: csr_array  # documents × documents: the cosine with the nearest few examples
 
@@ -43,7 +43,8 @@ def features_of(task: Task) -> Features:
     pool = np.sort(np.random.default_rng(0).permutation(size)[:POOL])
     topics = _latent(words[: size + classes], pool)
     likeness = _likeness(terms[:size], task.examples)
-    return Features(terms[:size], label_terms, _smoothed(topics[:size], pool), topics[size:], likeness)
+    smoothed = unit(_smoothed(topics[:size], pool) + _authors_other_work(task, topics[:size]))
+    return Features(terms[:size], label_terms, smoothed, topics[size:], likeness)
 
 
 def unit(rows: Any, norm: str = "l2") -> Any:
@@ -125,6 +126,20 @@ def _smoothed(topics: Floats, pool: Ints) -> Floats:
         weights = np.take_along_axis(similarity, nearest, 1).clip(0)
         smoothed[rows] += 2 * np.einsum("rn,rnd->rd", weights, known[nearest]) / count
     return unit(smoothed)
+
+
+def _authors_other_work(task: Task, topics: Floats) -> Floats:
+    """The mean topics of the other documents by each one's authors. One who writes on everything adds none."""
+    known: dict[str, int] = {}
+    pairs = [
+        (row, known.setdefault(author, len(known)))
+        for row, document in enumerate(task.documents)
+        for author in document.author_names
+    ]
+    wrote = counted(*np.array(pairs, np.int32).reshape(-1, 2).T, (len(topics), len(known)))
+    own = wrote.sum(axis=1)[:, None]
+    others = (wrote @ wrote.sum(axis=0))[:, None] - own
+    return (wrote @ (wrote.T @ topics) - own * topics) / (others + 1)
 
 
 def _likeness(terms: csr_array, examples: Ints) -> csr_array:

@@ -24,6 +24,10 @@ class Document(NamedTuple):
     text: str = ""
     authors: str = ""
 
+    @property
+    def author_names(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, map(str.strip, self.authors.casefold().split(";")))))
+
 
 @dataclass(frozen=True)
 class Task:
