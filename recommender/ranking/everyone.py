@@ -32,7 +32,7 @@ def list_for_everyone(
     catalogue, keys, chosen = ranker.catalogue, [], [ints([])]
     for done, (taste, correlations) in enumerate(_correlated(ranker, people, taste_of)):
         progress(done / len(people))
-        found, _ = ranker.choose(taste, ranker.similar(taste, correlations=correlations), method, count)
+        found, _ = ranker.choose(taste, ranker.peers(taste, method, correlations), method, count)
         keys += [taste.key] * len(found)
         chosen.append(found)
     found = np.concatenate(chosen)

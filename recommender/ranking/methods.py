@@ -27,12 +27,13 @@ DEFAULT_METHOD = "ranked"
 
 FOXTROT_PER_TOPIC = 3
 # The constants of `ranked`.
-FIT_POWER = 0.25  # damps interest, confidence and merit against the uptake by readers
+FIT_POWER = 1 / 6  # damps interest, confidence and merit against the uptake by readers
 INTEREST_FLOOR = 1e-3  # of the largest; keeps unknown topics on the list, after the others
 REPEAT_DISCOUNT = 0.85**FIT_POWER
 LARGEST_SHARE = 0.5  # of a list, for one topic
 TOP_TOPIC_EVERY = 4  # at least one place in so many goes to a top topic
-DRAWN_LEAD = 1.15
+DRAWN_LEAD = 4**FIT_POWER
+OVERLAP_FLOOR = 0.05  # what a similar person with no item in common still counts
 
 
 def checked_method(name: str) -> str:
@@ -60,16 +61,26 @@ class Ranker:
     def __init__(self, catalogue: Catalogue, readers: Readers) -> None:
         self.catalogue, self.readers = catalogue, readers
         self.standing = Standing(catalogue, readers)
-        self._fit = (catalogue.confidence * self.standing.merit[catalogue.item]) ** FIT_POWER
+        self._fit = (np.sqrt(catalogue.confidence) * self.standing.merit[catalogue.item]) ** FIT_POWER
 
-    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE, correlations: Any = None) -> Similar:
-        if correlations is None:
-            correlations = self.readers.correlations(taste.interest[None])[0]
-        return self.readers.most_similar(correlations, taste.key, count)
+    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE) -> Similar:
+        """By Pearson's r of the profiles."""
+        return self.readers.most_similar(self.readers.correlations(taste.interest[None])[0], taste.key, count)
+
+    def peers(self, taste: Taste, method: str, correlations: Any = None) -> Similar:
+        """Whose readings count for this person. `ranked` prefers those who also liked the same items."""
+        likeness = (
+            self.readers.correlations(taste.interest[None])[0] if correlations is None else correlations
+        )
+        if method == "ranked":
+            overlap = self.standing.overlap(self.catalogue.places(taste.liked))
+            overlap[self.readers.people == taste.key] = 0
+            likeness = likeness * (OVERLAP_FLOOR + overlap / (overlap.max(initial=0) or 1.0))
+        return self.readers.most_similar(likeness, taste.key, SIMILAR_PEOPLE)
 
     def recommend(self, taste: Taste, method: str, count: int) -> list[Pick]:
         """Never an item that the person has seen."""
-        similar = self.similar(taste)
+        similar = self.peers(taste, method)
         return self._picks(taste, similar, *self.choose(taste, similar, method, count))
 
     def choose(self, taste: Taste, similar: Similar, method: str, count: int) -> tuple[Ints, Floats]:
@@ -79,7 +90,7 @@ class Ranker:
 
     def rerank(self, taste: Taste, keys: Any) -> list[Pick]:
         """All of `keys`, seen or not, by the scores of `ranked`. Equals keep their order."""
-        catalogue, similar = self.catalogue, self.similar(taste)
+        catalogue, similar = self.catalogue, self.peers(taste, "ranked")
         places = catalogue.places(keys)
         picks = [Pick(int(key), -1, 0.0) for key in keys]
         if (rows := np.flatnonzero(places >= 0)).size:
@@ -136,8 +147,10 @@ class Ranker:
         catalogue = self.catalogue
         interest = taste.interest[catalogue.concepts]
         relative = interest / (np.abs(interest).max() or 1.0)
-        weight = np.where(relative < -INTEREST_FLOOR, -1, 1) * (INTEREST_FLOOR + abs(relative)) ** FIT_POWER
+        # An entry's fit is the geometric mean of the interest in its topic and in the item's topics together.
+        weight = np.where(relative < -INTEREST_FLOOR, -1, 1) * _root_of_fit(abs(relative))
         uptake = self.standing.uptake(similar)
+        uptake *= _root_of_fit((catalogue.blend @ relative.astype(np.float32)).clip(0))
         uptake[without[without >= 0]] = 0
         scores = uptake.take(catalogue.item)
         scores *= self._fit
@@ -180,6 +193,10 @@ class Ranker:
             )
             for entry, place, score in zip(chosen, catalogue.item[chosen], scores, strict=True)
         ]
+
+
+def _root_of_fit(interest: Any) -> Any:
+    return (INTEREST_FLOOR + interest) ** (FIT_POWER / 2)
 
 
 def _next_topic(offers: Floats, taken: Floats, top: Ints, place: int) -> int:

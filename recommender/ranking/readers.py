@@ -24,7 +24,7 @@ class Similar(NamedTuple):
     """Rows of `Readers.people`, the most similar first."""
 
     rows: Ints
-    correlation: Floats
+    likeness: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,11 @@ class Readers:
 
     def as_arrays(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def read_by(self, key: int) -> Ints:
+        """The keys of the items that one of `people` read."""
+        row = self.people.searchsorted(key)
+        return self.items[self.read[self.start[row] : self.start[row + 1]]]
 
     def correlations(self, interests: Floats) -> Vectors:
         """Pearson's r of each row of `interests`, which has a column per concept, with every reader."""

@@ -6,9 +6,10 @@ from scipy.sparse import csr_array
 from propagation.engine.arrays import Floats, Ints, entries, floats
 
 from .catalogue import Catalogue
-from .readers import SIMILAR_PEOPLE, Readers, Similar
+from .readers import Readers, Similar
 
 SIMILAR_SHARE = 3.0  # the similar people together count this many times as much as everybody
+TIE_BREAK = 0.02  # what they count for even where readers foretell nothing
 FRESH_YEARS = 3.0  # an item of this age counts half as much as the newest
 # What a reader is taken to say about an item's future, and how many recent readings outweigh that guess.
 GUESSED_PULL, GUESS_WORTH = 0.05, 200
@@ -23,6 +24,8 @@ class Standing:
         start = np.append(0, np.cumsum(listed))[readers.start]
         cells = floats(readers.recency[listed]), place[readers.read][listed], start
         self._read = csr_array(cells, (len(readers.people), size))
+        self._by_item = self._read.tocsc()
+        self._damping = 1 / np.sqrt(np.diff(self._read.indptr) + 1)
         self.readers: Ints = np.bincount(self._read.indices, minlength=size)
         self.quality, scorers = np.full(size, np.nan), np.zeros(size)
         self.quality[place[place >= 0]] = readers.quality[place >= 0]
@@ -37,10 +40,16 @@ class Standing:
         """How many times as likely each item is to be taken next as one that nobody has read."""
         start, uptake = self._read.indptr, self._uptake.copy()
         cells = entries(start, similar.rows)
-        each = self.pull * SIMILAR_SHARE * max(1, self._read.shape[0] / SIMILAR_PEOPLE) * similar.correlation
+        together = max(TIE_BREAK, self.pull * SIMILAR_SHARE * self._read.shape[0])
+        each = together * similar.likeness / max(1, similar.likeness.sum())
         weights = np.repeat(each, start[similar.rows + 1] - start[similar.rows])
         np.add.at(uptake, self._read.indices[cells], weights * self._read.data[cells])
         return uptake
+
+    def overlap(self, places: Ints) -> Floats:
+        """How many of these items each person read, against the root of all that they read."""
+        cells = entries(self._by_item.indptr, places[places >= 0])
+        return np.bincount(self._by_item.indices[cells], minlength=len(self._damping)) * self._damping
 
     def read_by(self, similar: Similar) -> Ints:
         cells = entries(self._read.indptr, similar.rows)
@@ -60,7 +69,7 @@ def _pull(read: csr_array) -> float:
     slope = max(0.0, float((earlier - earlier.mean()) @ later / size / earlier.var()))
     intercept = max(later.mean() - slope * earlier.mean(), later.mean() / 10)
     trust = later.sum() / (later.sum() + GUESS_WORTH)
-    return float(trust**2 * slope / intercept + (1 - trust) * GUESSED_PULL)
+    return float(trust**2 * slope / intercept + (1 - trust) ** 4 * GUESSED_PULL)
 
 
 def _quality_factor(quality: Floats, scorers: Floats) -> Floats:

@@ -12,6 +12,7 @@ from propagation.imports.sql import among
 from propagation.models import Event, FeedbackState, Item, Person
 from recommender.ranking import Pick, Ranker, Taste
 from recommender.ranking.catalogue import TOP_TOPICS
+from recommender.ranking.readers import approvals
 from recommender.recommending.rankers import catalogue_of, ranker_of
 from recommender.recommending.reasons import Reasons
 from recommender.recommending.treatments import Treatment, treatment_of
@@ -63,8 +64,10 @@ class Adviser:
     def taste(self) -> Taste:
         events = Event.objects.filter(person=self.person, item__isnull=False, batch__version__isnull=False)
         seen = ints(list(events.values_list("item", flat=True).distinct()))
-        evidence, interest = self.group.evidence, self.group.profile.interest
-        return Taste.of(evidence, 0, interest, seen, self.person.pk, flat=self.treatment.flat)
+        group, setup = self.group, self.treatment.setup
+        _, liked, _ = approvals(group.history.log, setup.weights, setup.at)
+        taste = Taste(group.profile.interest, seen, self.person.pk, liked)
+        return taste.as_drawn(group.evidence, 0, flat=self.treatment.flat)
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -94,7 +97,7 @@ class Adviser:
         shared = (readers.shared_topics(self.taste.interest, row).tolist() for row in similar.rows)
         return [
             SimilarPerson(people[key], min(float(r), 1.0), [self.snapshot.labels[topic] for topic in topics])
-            for key, r, topics in zip(keys, similar.correlation, shared, strict=True)
+            for key, r, topics in zip(keys, similar.likeness, shared, strict=True)
             if key in people
         ]
 

@@ -25,7 +25,7 @@ from propagation.models import Event, Item, Tag
 from propagation.profiles.groups import whole_history
 from propagation.profiles.roster import roster_of
 from recommender.models.recommending import DailyRun
-from recommender.ranking import Ranker, Taste
+from recommender.ranking import Ranker, Readers, Taste
 from recommender.ranking.everyone import Lists, list_for_everyone
 from recommender.recommending.rankers import catalogue_of, compute_readers, everyones_evidence, usable_run
 from recommender.recommending.treatments import Treatment, treatments_in_use
@@ -115,7 +115,7 @@ def _run(treatment: Treatment, progress: Callable[[float, str], None]) -> dict[s
         lists = list_for_everyone(
             Ranker(catalogue, readers),
             roster_of(ontology).numbers(readers.people),
-            _tastes(treatment, evidence),
+            _tastes(treatment, evidence, readers),
             treatment.method,
             LIST_LENGTH,
             lambda share: progress(0.2 + 0.8 * share, "Choosing everybody's items"),
@@ -134,7 +134,7 @@ def _run(treatment: Treatment, progress: Callable[[float, str], None]) -> dict[s
     return timed
 
 
-def _tastes(treatment: Treatment, evidence: Evidence) -> Callable[[int], Taste]:
+def _tastes(treatment: Treatment, evidence: Evidence, readers: Readers) -> Callable[[int], Taste]:
     ontology, model = treatment.setup.ontology, treatment.setup.model
     log, roster = whole_history(ontology).log, roster_of(ontology)
     scores = Event.objects.published(ontology.pk).filter(quality__isnull=False, item__isnull=False)
@@ -144,6 +144,7 @@ def _tastes(treatment: Treatment, evidence: Evidence) -> Callable[[int], Taste]:
 
     def taste_of(person: int) -> Taste:
         interest, own = model.profile(evidence, person).interest, seen[start[person] : start[person + 1]]
-        return Taste.of(evidence, person, interest, own, int(roster.pks[person]))
+        key = int(roster.pks[person])
+        return Taste(interest, own, key, readers.read_by(key)).as_drawn(evidence, person)
 
     return taste_of

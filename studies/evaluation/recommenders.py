@@ -59,14 +59,14 @@ class Crowd:
         own, popular = self.protocol.approved(shown), _falling(self.counts, len(self.counts))
         for person in people:
             seen = row_of(self.protocol.seen, person)
-            taste = Taste(self.model.profile(evidence, person).interest, catalogue.keys[seen])
-            similar = self.ranker.similar(taste)
-            lists = {
-                name: catalogue.item[self.ranker.choose(taste, similar, name, self.length)[0]]
-                for name in METHODS
-            }
+            interest, liked = self.model.profile(evidence, person).interest, row_of(own, person)
+            taste = Taste(interest, catalogue.keys[seen], liked=catalogue.keys[liked])
+            correlations, lists = self.ranker.readers.correlations(interest[None])[0], {}
+            for name in METHODS:
+                peers = self.ranker.peers(taste, name, correlations)
+                lists[name] = catalogue.item[self.ranker.choose(taste, peers, name, self.length)[0]]
             first = popular[: self.length + len(seen)]
-            cosines = self.unit_columns.T @ self.unit_columns[:, row_of(own, person)].sum(axis=1)
+            cosines = self.unit_columns.T @ self.unit_columns[:, liked].sum(axis=1)
             cosines[seen] = 0
             yield lists | {
                 "popularity": first[~np.isin(first, seen)][: self.length],
