@@ -130,7 +130,7 @@ class _Reader:
         }
 
     def person_ids(self, people: set[Term], known: Container[str]) -> dict[Term, str]:
-        """The IRI, local name or name under which OBUM knows each; for a stranger, a short id if it is free."""
+        """The IRI, local name or name under which OBUM knows each; for a stranger, a free short id."""
         spellings = {
             node: [_text(node), local_name(_text(node))] if is_named(node) else [] for node in people
         }

@@ -1,0 +1,1 @@
+"""Initial profiles from publications and relations: their sources, their use, and the experiment."""
