@@ -4,9 +4,12 @@ from django.urls import path
 from core import views
 from core.jobs.views import JobAPI, JobsAPI, job_bar, job_list
 
+_sign_in = LoginView.as_view(form_class=views.SignInForm)
+
 pages = [
     path("healthz", views.health, name="health"),
-    path("sign-in/", LoginView.as_view(), name="login"),
+    path("sign-in/", _sign_in, name="login"),
+    path("admin/login/", _sign_in),  # ahead of the admin's own, which is not throttled
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("account/password/", views.ChangePassword.as_view(), name="password_change"),
     path("account/tokens/", views.tokens, name="tokens"),

@@ -1,7 +1,10 @@
 """An account's own pages, and the health check."""
 
+from typing import Any
+
 from django import forms
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.db import DatabaseError
@@ -11,7 +14,25 @@ from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
 
 from core.models import Job, Token
+from core.throttle import Throttle, address_of
 from core.tokens import issue_token
+
+
+WRONG_PASSWORDS = Throttle("sign-in", most=10, seconds=600)
+
+
+class SignInForm(AuthenticationForm):
+    """Counts by account and address together, so that a stranger elsewhere cannot lock anyone out."""
+
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        caller = f"{address_of(self.request)} {self.cleaned_data.get('username', '')}"
+        if wait := WRONG_PASSWORDS.hit(caller):
+            raise forms.ValidationError(f"Too many wrong passwords. Try again in {wait // 60 + 1} min.")
+        cleaned = super().clean()
+        if self.get_user():
+            WRONG_PASSWORDS.forgive(caller)
+        return cleaned
 
 
 class TokenForm(forms.Form):

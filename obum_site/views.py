@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from core.access import Ability, may_create_ontologies
 from core.errors import InputError
@@ -63,6 +63,7 @@ def _is_data_table(file: UploadedFile) -> bool:
     return kind is not None
 
 
+@require_safe
 @ontology_page(Ability.ENTER)
 def overview(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     if Ability.VIEW not in request.abilities:
