@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 
 from core.bulk import insert_rows
+from core.errors import InputError
 from ontology_admin.editing.planning import Edit, Plan, Replacement, locked, plan_on
 from ontology_admin.editing.states import dump_state
 from ontology_admin.models import Change, Concept, Ontology, Revision
@@ -38,7 +39,7 @@ def commit(
         planned = plan_on(ontology, edit, base_revision)
         if not planned.changes and not kind:
             return None, planned
-        own_kind, own_details = _classify(edit)
+        own_kind, own_details = _classify(ontology, edit)
         revision = Revision.objects.create(
             ontology=ontology,
             number=ontology.revision + 1,
@@ -57,12 +58,17 @@ def commit(
     return revision, planned
 
 
-def _classify(edit: Edit) -> tuple[str, dict[str, int]]:
-    if not isinstance(edit, Replacement) and len(edit) == 1:
+def _classify(ontology: Ontology, edit: Edit) -> tuple[str, dict[str, int]]:
+    if isinstance(edit, Replacement) or not any(step["op"] in ("revert", "restore") for step in edit):
+        return Revision.Kind.EDIT, {}
+    if len(edit) == 1:
+        number = int(float(edit[0]["revision"]))
         if edit[0]["op"] == "revert":
-            return Revision.Kind.REVERT, {"reverts": int(float(edit[0]["revision"]))}
-        if edit[0]["op"] == "restore":
-            return Revision.Kind.RESTORE, {"restores": int(float(edit[0]["revision"]))}
+            return Revision.Kind.REVERT, {"reverts": number}
+        return Revision.Kind.RESTORE, {"restores": number}
+    # Which source files are in force follows from revisions that do nothing but revert or restore.
+    if ontology.revisions.filter(kind=Revision.Kind.RELEASE).exists():
+        raise InputError("This ontology has had a new release, so send a revert or restore on its own.")
     return Revision.Kind.EDIT, {}
 
 

@@ -9,7 +9,9 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from core.files import unpack
 from core.memo import Memo
+from ontology_admin.creating import source_contents
 
 if TYPE_CHECKING:
     from ontology_admin.editing.workspace import Workspace
@@ -38,6 +40,7 @@ _SPELLINGS = [
     Spelling(r"[A-Z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", lambda words: "_".join([_camel(words[:1]), *words[1:]])),
 ]
 
+_source_texts: Memo[str] = Memo(size=2)
 _highest: Memo[tuple[int, int]] = Memo(size=16)
 
 
@@ -66,8 +69,24 @@ class Minter:
         )
 
     def _is_free(self, concept_id: str) -> bool:
-        return self._work.key_of(concept_id) is None and not any(
-            concept_id in record.alt_ids for record in self._work.namesakes(concept_id).values()
+        return (
+            self._work.key_of(concept_id) is None
+            and not any(concept_id in record.alt_ids for record in self._work.namesakes(concept_id).values())
+            and not self._is_mentioned(concept_id.removeprefix(self._namespace))
+        )
+
+    def _is_mentioned(self, tail: str) -> bool:
+        """Whether a source names it without declaring it. An export would hand us those statements."""
+        name = re.escape(tail)
+        return re.search(rf"{name}(?<=[:#/;_]{name})(?![\w-])", self._source_text) is not None
+
+    @cached_property
+    def _source_text(self) -> str:
+        ontology = self._work.ontology
+        sources = list(ontology.sources.all()) if self._namespace else []
+        return _source_texts.get(
+            (ontology.uid, *(source.pk for source in sources)),
+            lambda: "\n".join(unpack(*file)[1].decode(errors="replace") for file in source_contents(sources)),
         )
 
     def _numbers(self) -> Iterator[str] | None:

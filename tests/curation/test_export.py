@@ -42,7 +42,6 @@ def test_refusals(client_as, role, query, status):
     assert client_as(role).get(f"/api/v1/ontologies/wine/export/?{query}").status_code == status
 
 
-@pytest.mark.xfail(reason="ids are minted without regard to those that the source only mentions")
 def test_a_minted_id_is_none_that_the_source_uses_for_something_outside_it(bench_for):
     bench = bench_for(
         "@prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix : <http://example.org/> ."
@@ -87,9 +86,7 @@ def test_real_files_survive_editing_export_and_import(
         for key, one in concepts.items()
         if key not in inner and one.kind == "class" and not one.deprecated and len(one.parents) == 1
     ]
-    added = bench.do("add", f"{bench.ontology.namespace}9999999", label="Brand new", parent=leaves[0])[
-        "added"
-    ][0]
+    added = bench.do("add", label="Brand new", parent=leaves[0])["added"][0]
     bench.edit(
         {"op": "rename", "concept": leaves[1], "label": "Renamed, “quoted”"},
         {"op": "move", "concept": leaves[2], "to": added},

@@ -207,3 +207,11 @@ def test_any_release_applies_soundly_and_can_be_undone(bench_for, old, new, oper
     assert bench.apply(bench.upload(new))["changed"] == 0
     bench.do("revert", revision=applied["revision"])
     assert bench.concepts == before
+
+
+def test_a_release_is_not_reverted_amid_other_operations(bench_for):
+    bench = bench_for(FIRST)
+    revision = bench.apply(bench.upload(SECOND))["revision"]
+    operations = [{"op": "revert", "revision": revision}, {"op": "rename", "concept": "T:0", "label": "All"}]
+    refusal = bench.post("changes/", {"base_revision": revision, "operations": operations}, 400)
+    assert "on its own" in refusal["detail"]
