@@ -88,7 +88,7 @@ class ObservedGroup:
         catalogue, top = catalogue_of(setup), np.full((len(self.people), TOP_TOPICS), -1)
         for one in np.unique(person).tolist():
             interest = setup.model.profile(evidence, one).interest
-            taste = Taste.of(evidence, one, interest, ints([]), -1, flat=self.treatment.flat)
+            taste = Taste(interest, ints([])).as_drawn(evidence, one, flat=self.treatment.flat)
             topics = catalogue.top_topics(taste.interest)
             top[one, : len(topics)] = topics
         pairs = np.where(top[person] >= 0, item[:, None] * len(setup.snapshot.ids) + top[person], -1)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from core.memo import Memo
-from ontology_admin.editing.states import states_changed_since
+from ontology_admin.editing.states import states_changed_since, tombstone
 from ontology_admin.editing.workspace import Workspace
+from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.calibration.crowd import Crowd
@@ -43,34 +44,36 @@ def pinned_treatment(
 
 
 def snapshot_at(ontology: Ontology, revision: int) -> Snapshot:
-    """The ontology as it was at a revision. Concepts that were added since are absent."""
-    return _snapshots.get((ontology.uid, revision), lambda: _wound_back(ontology, revision))
+    """The ontology as it was at a revision.
 
-
-def _wound_back(ontology: Ontology, revision: int) -> Snapshot:
+    A concept added since counts as merged into its nearest older ancestor. So when a curator splits a topic
+    and its items move down, they and all feedback on the new concepts stay with that topic here.
+    """
     if ontology.revision < revision:
         ontology.refresh_from_db(fields=["revision"])
     latest = snapshot_of(ontology)
+    key = ontology.uid, revision, latest.structure
+    return _snapshots.get(key, lambda: _wound_back(ontology, latest, revision))
+
+
+def _wound_back(ontology: Ontology, latest: Snapshot, revision: int) -> Snapshot:
     if latest.revision == revision:
         return latest
     changed = states_changed_since(ontology.pk, revision)
     states = {key: state for key, state in changed.items() if key < len(latest.ids)}
-    earlier = replace(Workspace(ontology, latest).snapshot_with(states), revision=revision)
-    added = [key for key, state in states.items() if state is None]
-    return _first_concepts(earlier, min(added)) if added else earlier
+    added = {key for key, state in states.items() if state is None}
+    for key in added:
+        states[key] = tombstone(ConceptRecord(latest.ids[key]), _nearest_older(latest, key, added))
+    return replace(Workspace(ontology, latest).snapshot_with(states), revision=revision)
 
 
-def _first_concepts(snapshot: Snapshot, size: int) -> Snapshot:
-    """The others must be tombstones that nothing refers to."""
-    structure, ids = snapshot.structure, snapshot.ids[:size]
-    per_concept = {name: getattr(structure, name)[:size] for name in ("deprecated", "removed", "successor")}
-    return replace(
-        snapshot,
-        ids=ids,
-        index={ident: key for key, ident in enumerate(ids)},
-        labels=snapshot.labels[:size],
-        search_texts=snapshot.search_texts[:size],
-        is_instance=snapshot.is_instance[:size],
-        structure=replace(structure, **per_concept),
-        unsaved={key: record for key, record in snapshot.unsaved.items() if key < size},
-    )
+def _nearest_older(snapshot: Snapshot, key: int, added: set[int]) -> str:
+    """The id of the first concept, upward from this one, that is not among `added`. Empty if all are."""
+    structure, queue, seen = snapshot.structure, [key], {key}
+    for concept in queue:
+        if concept not in added:
+            return snapshot.ids[concept]
+        above = [int(structure.successor[concept]), *structure.parents(concept).tolist()]
+        queue += [other for other in above if other >= 0 and other not in seen]
+        seen.update(above)
+    return ""

@@ -16,6 +16,7 @@ from propagation.profiles.queries import CHOICE_TITLES
 from propagation.profiles.roster import cohorts_of
 from recommender.ranking import METHODS
 from studies.models import Trial, TrialGroup
+from studies.trials.enrolling import running_trials
 from studies.trials.managing import FEWEST_GROUPS, LARGEST_SEED, MOST_GROUPS
 from studies.trials.results import figures_of
 
@@ -38,6 +39,7 @@ def new(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
         "cohorts": cohorts_of(ontology),
         "models": CHOICE_TITLES["model"],
         "methods": METHODS,
+        "running": running_trials(ontology),
         "fewest": FEWEST_GROUPS,
         "most": MOST_GROUPS,
         "largest_seed": LARGEST_SEED,
@@ -53,7 +55,7 @@ def watch(request: OntologyRequest, ontology: Ontology, pk: int) -> HttpResponse
         figures_of(trial),
         list(trial.groups.annotate(people=Count("assignments")).order_by("pk")),
     )
-    settings = [_settings(group) for group in groups]
+    settings = [_settings(group, groups) for group in groups]
     varies = [len(set(column)) > 1 for column in zip(*settings, strict=True)]
     counts = figures.result["groups"] if figures.result else [{}] * len(groups)
     shown = {
@@ -74,11 +76,16 @@ def _period(trial: Trial) -> dict[str, Any]:
     return {"started": moment(trial.started), "ended": trial.ended and moment(trial.ended)}
 
 
-def _settings(group: TrialGroup) -> tuple[str, ...]:
-    """In the order of `SETTINGS`."""
+def _settings(group: TrialGroup, groups: list[TrialGroup]) -> tuple[str, ...]:
+    """In the order of `SETTINGS`. The model is given with the parameters that not all groups share."""
+    own = [
+        f"{name} = {'unset' if value is None else value}"
+        for name, value in group.parameters.items()
+        if name != "model" and any(other.parameters.get(name) != value for other in groups)
+    ]
     return (
         group.context,
-        CHOICE_TITLES["model"][group.parameters["model"]],
+        ", ".join([CHOICE_TITLES["model"][group.parameters["model"]], *own]),
         METHODS[group.method].title,
         "Flat" if group.flat else "Hierarchical",
         "Allowed" if group.may_draw else "Closed",

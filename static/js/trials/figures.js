@@ -35,7 +35,8 @@ export function showPlots(result) {
 }
 
 function card(measure, chart) {
-  const save = () => downloadImage(chart, measure.measure);
+  const titled = () => ({ ...chart.layout, title: { text: measure.title }, width: 760, height: 440, margin: { l: 16, r: 16, t: 72, b: 16 } });
+  const save = () => downloadImage({ data: chart.data, layout: titled() }, measure.measure);
   return el("section", { class: "card stack tight trial-plot", id: measure.measure },
     el("div", { class: "row spread nowrap" },
       el("h2", {}, measure.title),

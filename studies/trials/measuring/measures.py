@@ -10,7 +10,7 @@ from propagation.engine.arrays import Floats, Ints, Mask, ints
 
 DAY = 86_400
 WEEK = 7 * DAY
-HORIZON = 4 * WEEK  # how far a profile is asked to predict, and how long a recommendation can be answered
+HORIZON = 4 * WEEK  # how far a profile is asked to predict
 
 
 class Measure(NamedTuple):
@@ -30,13 +30,13 @@ MEASURES = {
     "page_accuracy": Measure(
         "Recommendation accuracy on the page",
         "items shown",
-        "Of the items recommended on the page, the share that people then opened.",
+        "Of the items recommended on the page, the share that people opened within a week.",
         "No recommendations have been shown on a page yet.",
     ),
     "mail_accuracy": Measure(
         "Recommendation accuracy by e-mail",
         "items mailed",
-        "Of the items recommended in the weekly e-mail, the share that people then opened.",
+        "Of the items recommended in the weekly e-mail, the share that people opened within a week.",
         "No weekly e-mail has been sent yet. Participants opt in on their own page.",
     ),
     "jumps_to_recommendations": Measure(
@@ -54,13 +54,13 @@ MEASURES = {
     "profile_accuracy": Measure(
         "Profile accuracy",
         "items opened",
-        "Of the items opened on a day, the share on the top three topics of the profile that began that day.",
+        "Of the items opened on a day, the share on the top three topics as they stood when that day began.",
         "Nobody has opened an item yet.",
     ),
     "predictive_accuracy": Measure(
         "Four-week predictive accuracy",
         "items opened",
-        "Of the items opened in the next four weeks, the share on the top three topics that began the week.",
+        "Of the items opened in the next four weeks, the share on the top three topics as the week began.",
         "A week gets its figure four weeks after it began, if people opened items meanwhile.",
     ),
 }
@@ -156,7 +156,7 @@ def joined(parts: list[Cases]) -> Cases:
 
 
 def _answered(shown: Acts, answers: Acts, about: str) -> Mask:
-    """For each showing: was it the latest of its person and item, or topic, before one of the answers?"""
+    """For each showing: was it the latest of its person and item, or topic, in the week before an answer?"""
     both = shown + answers.take(getattr(answers, about) >= 0)
     key = _pairs(both.person, getattr(both, about))
     order = np.lexsort((both.time, key))  # stable, so at equal times the showing comes first
@@ -164,7 +164,7 @@ def _answered(shown: Acts, answers: Acts, about: str) -> Mask:
     latest = np.maximum.accumulate(np.where(is_showing, np.arange(len(order)), -1))
     is_later = ~is_showing & (latest >= 0)
     answer, showing = order[is_later], order[latest[is_later]]
-    belongs = (key[answer] == key[showing]) & (both.time[answer] - both.time[showing] <= HORIZON)
+    belongs = (key[answer] == key[showing]) & (both.time[answer] - both.time[showing] <= WEEK)
     return np.bincount(showing[belongs], minlength=len(shown)) > 0
 
 
