@@ -36,6 +36,7 @@ class Request(NamedTuple):
     url: str
     time: int  # whole seconds since 1970, so that a request is the same in every format
     problem: str
+    is_first: bool = False  # of its log
 
 
 def looks_like_log(text: str) -> bool:
@@ -57,9 +58,12 @@ def read_log(name: str, data: bytes) -> Iterator[Request | Unreadable]:
 def _requests(name: str, text: str) -> Iterator[Request]:
     if not any(_match(line.strip()) for line in text[:1_000_000].splitlines()):
         raise InputError(f"No line is in {FORMATS}.")
+    is_first = True
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line := NOT_TEXT.sub("", line[:LINE_CHARACTERS]).strip():
-            yield _request(name, number, line)
+            request = _request(name, number, line)
+            yield request._replace(is_first=True) if is_first else request
+            is_first = False
 
 
 def _match(line: str) -> re.Match[str] | None:

@@ -38,10 +38,14 @@ class Hit:
         return "".join(text for text, _ in self.excerpt)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Found:
-    total: int
     hits: list[Hit]
+    keys: Ints  # of all the results, on every page
+
+    @property
+    def total(self) -> int:
+        return len(self.keys)
 
 
 def search_items(
@@ -66,14 +70,14 @@ def search_items(
     if (key := topic_key(ontology, topic)) is not None:
         items = _also_in(items, items_below(ontology, shelf, key))
     if untagged:
-        items = items[~np.isin(items, shelf.tags[0])]
+        items = shelf.untagged(items)
     if query.strip():
         terms, items = _matches(terms, items)
     reasons: dict[int, str] = {}
     if person and offset < RERANKED and len(items):
         reasons = {pick.item.pk: pick.reason for pick in rerank(ontology, person, items[:RERANKED].tolist())}
         items = _first(list(reasons), items)
-    return Found(len(items), _hits(ontology, items[offset : offset + limit].tolist(), terms, reasons))
+    return Found(_hits(ontology, items[offset : offset + limit].tolist(), terms, reasons), items)
 
 
 def _also_in(items: Ints, others: Ints) -> Ints:

@@ -45,6 +45,9 @@ class Shelf:
         """Each tag's item, and each tag's concept."""
         return _columns(Tag.objects.published(self.ontology_id), "item_id", "concept")
 
+    def untagged(self, items: Ints) -> Ints:
+        return items[~np.isin(items, self.tags[0])]
+
     @cached_property
     def marks(self) -> dict[str, str]:
         """Items' ids by the marks of added documents."""

@@ -2,20 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
-from propagation.engine.arrays import Ints
+from propagation.engine.arrays import Ints, entries, group_by
+from propagation.engine.scope import TOP
 from propagation.imports.descriptions import CORRECTED, MACHINE
 from propagation.imports.sql import among
 from propagation.models import Tag
 from propagation.profiles.setup import hierarchy_of, scope_of
 from recommender.library.shelf import Shelf
 
+FACETS = 30
 SOURCES = {MACHINE: "classifier", CORRECTED: "curator"}
 
 
@@ -64,3 +66,35 @@ def topics_of(ontology: Ontology, item_pks: Collection[int]) -> dict[int, list[T
             )
             found[item].setdefault(key, topic)
     return {item: list(found[item].values()) for item in item_pks}
+
+
+def topic_trail(ontology: Ontology, topic: int | None) -> list[dict[str, str]]:
+    """From a top concept down to this one."""
+    snapshot = snapshot_of(ontology)
+    scope, keys = scope_of(snapshot, {}), [] if topic is None else [topic]
+    while keys and len(parents := scope.parents(keys[-1])):
+        keys.append(int(parents[scope.level[parents].argmin()]))
+    return [snapshot.describe(key) for key in reversed(keys)]
+
+
+def narrower_topics(ontology: Ontology, shelf: Shelf, topic: int | None, items: Ints) -> list[dict[str, Any]]:
+    """The topic's children that hold most of these items, with their counts."""
+    snapshot = snapshot_of(ontology)
+    scope, target = scope_of(snapshot, {}), hierarchy_of(snapshot).target
+    children = scope.children(TOP if topic is None else topic)
+    while topic is None and len(children) == 1 and len(lower := scope.children(children[0])):
+        children = lower
+    tagged, concepts = shelf.tags
+    wanted = np.isin(tagged, items) & (concepts < len(target))
+    tagged, concepts = tagged[wanted], target[concepts[wanted]]
+    tagged, concepts = tagged[concepts >= 0], concepts[concepts >= 0]
+    weight = scope.branch_mean(np.bincount(concepts, minlength=len(target)).astype(float), children)
+    weight = weight * scope.leaf_count[children]  # about the number of tags, to choose which to count
+    starts, by_concept = group_by(concepts, len(target))
+    counted = []
+    for child in children[np.argsort(-weight)[: min(2 * FACETS, np.count_nonzero(weight))]].tolist():
+        below = tagged[by_concept[entries(starts, scope.branch(child))]]
+        counted.append(
+            {**snapshot.describe(child), "count": np.count_nonzero(np.bincount(below - below.min()))}
+        )
+    return sorted(counted, key=lambda facet: (-facet["count"], facet["label"]))[:FACETS]
