@@ -22,7 +22,7 @@ SLUG = "demo"
 NAME = "Food and drink (demo)"
 DESCRIPTION = (
     "A small hierarchy of food and drink. Its people and all their feedback are simulated: "
-    "six tastes in four regions, drifting over one year."
+    "six tastes in four regions, drifting over one year. Its library's articles were written for the demo."
 )
 _FILES = files("obum_site.demo")
 
@@ -56,9 +56,21 @@ def _tables(ontology: Ontology) -> dict[str, bytes]:
     simulation = Simulation(hierarchy_of(snapshot_of(ontology)), tastes, concepts_of_item)
     people = simulation.people()
     events = [event for person in people for event in simulation.events(person)]
+    articles = list(csv.DictReader((_FILES / "articles.csv").read_text("utf-8").splitlines()))
+    events += simulation.reading({article["item"]: article["about"] for article in articles})
     events.sort(key=lambda event: event.time)
     return {
         "items.csv": items,
+        "invented-articles.csv": _article_table(articles),
         "simulated-people.csv": write_table(SimulatedPerson._fields, people, "csv"),
         "simulated-feedback.csv": write_table(SimulatedEvent._fields, events, "csv"),
     }
+
+
+def _article_table(articles: list[dict[str, str]]) -> bytes:
+    """Some articles get no concept, which leaves them to the classifier."""
+    rows = [
+        (each["item"], each["about"] if each["tagged"] == "yes" else "", each["title"], each["text"])
+        for each in articles
+    ]
+    return write_table(["item", "concept", "title", "text"], rows, "csv")

@@ -14,6 +14,7 @@ YEAR_START = datetime(2025, 1, 1, tzinfo=UTC)
 MONTHS = np.arange(12)
 TYPICAL_ACTIONS = 36
 ITEM_SHARE = 0.1
+TYPICAL_READS = 7
 RATED_LEAVES, RATED_INNER = 12, 6
 # How far a person strays from their cohort at each concept, and so in the whole branch below it.
 INDIVIDUALITY = 0.42
@@ -48,6 +49,7 @@ class Simulation:
 
     def __post_init__(self) -> None:
         self.random = np.random.default_rng(self.seed)
+        self.likings: dict[str, Floats] = {}
         scope, size = Scope(self.hierarchy), len(self.hierarchy)
         self.leaves = np.flatnonzero(scope.is_leaf)
         self.inner = np.flatnonzero(~scope.is_leaf & (scope.level > 1))
@@ -68,10 +70,20 @@ class Simulation:
         return [SimulatedPerson(f"sim-{number:03}", *pair) for number, pair in enumerate(pairs, 1)]
 
     def events(self, person: SimulatedPerson) -> Iterator[SimulatedEvent]:
-        liking = self._liking(person)
+        liking = self.likings[person.person] = self._liking(person)
         yield from self._actions(person.person, liking)
         yield from self._dislikes(person.person, liking)
         yield from self._ratings(person.person, liking)
+
+    def reading(self, articles: Mapping[str, str]) -> Iterator[SimulatedEvent]:
+        """Reading by all whose events were drawn. Each article has a concept, and an appeal of its own."""
+        names, concepts = list(articles), [self.hierarchy.position(about) for about in articles.values()]
+        appeal = self.random.normal(0, 0.6, len(names))
+        for person, liking in self.likings.items():
+            months = self.random.integers(12, size=2 + self.random.poisson(TYPICAL_READS))
+            chosen = self._draw(1.3 * liking[months][:, concepts] + appeal)
+            for article, month in dict(zip(chosen, months, strict=True)).items():
+                yield SimulatedEvent(self._time_in(month), person, item=names[article], action="browse")
 
     def _liking(self, person: SimulatedPerson) -> Floats:
         """Months × concepts. An inner concept is liked as much as its leaves are on average."""
