@@ -12,6 +12,7 @@ USUAL_WEIGHTS = np.array([*WEIGHTS.values(), 1.0])  # the last is that of the lo
 # How firmly the fits hold to the usual weights, to the plain probabilities and to the examples' shares.
 WEIGHT_STIFFNESS, CALIBRATION_STIFFNESS, SHARE_STIFFNESS = 8.0, 2.0, 0.3
 SHARE_ROUNDS, NEARNESS_BANDS = 6, 6
+FAINT_SHARE, FAINT_RESEMBLANCE = 0.2, 0.2  # the cosine stands in while examples are too few for the quantile
 FITTED_ROWS = 20_000
 
 
@@ -51,10 +52,25 @@ def _weigh(task: Task, held: Shortlist, unknown: Shortlist) -> tuple[Guesses, Gu
     typical = alike * (truth @ np.exp(shift)) / truth.sum(axis=1)
     as_among_examples = _fit_calibration(held, held_scores, right, np.ones(len(right)))
     as_in_library = _fit_calibration(held, held_scores + shift[held.classes], right, typical / typical.mean())
-    return (
-        _guesses(held, held_scores, as_among_examples),
-        _guesses(unknown, scores + shift[unknown.classes], as_in_library),
+    classes, confidence = _guesses(unknown, scores + shift[unknown.classes], as_in_library)
+    belongs = 1 - task.unexampled * _strangeness(held, unknown)
+    return _guesses(held, held_scores, as_among_examples), Guesses.best_of(
+        classes, confidence * belongs[:, None]
     )
+
+
+def _strangeness(held: Shortlist, unknown: Shortlist) -> Floats:
+    """The chance that each document is in none of the classes, which matters while leaves lack examples.
+
+    It rises as a document resembles every class less than nearly all held-out examples do, and as the
+    library has more such documents than chance explains.
+    """
+    known, found = (listed.kind("terms").max(axis=1) for listed in (held, unknown))
+    faint = np.quantile(known, FAINT_SHARE) if len(known) >= 1 / FAINT_SHARE else FAINT_RESEMBLANCE
+    if not faint or not (found < faint).any():
+        return np.zeros(len(found))
+    excess = max(0, 1 - FAINT_SHARE / (found < faint).mean())
+    return excess * (1 - (found / faint).clip(0, 1) ** 2)
 
 
 def _as_near_as(held: Shortlist, unknown: Shortlist) -> Floats:

@@ -129,7 +129,7 @@ def _smoothed(topics: Floats, pool: Ints) -> Floats:
 
 
 def _authors_other_work(task: Task, topics: Floats) -> Floats:
-    """The mean topics of the other documents by each one's authors. One who writes on everything adds none."""
+    """The mean topics of the other documents by each one's authors. A generalist's are near zero."""
     known: dict[str, int] = {}
     pairs = [
         (row, known.setdefault(author, len(known)))

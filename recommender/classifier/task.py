@@ -39,6 +39,7 @@ class Task:
     labels: list[str]
     parents: csr_array  # classes × the concepts directly above any class
     parent_labels: list[str]
+    unexampled: float  # the share of the hierarchy's leaves that are no class
 
     @classmethod
     def of(
@@ -62,7 +63,8 @@ class Task:
         member = np.zeros(size, np.int64)
         member[hierarchy.group[hierarchy.live]] = np.flatnonzero(hierarchy.live)
         own, parents = ([labels[key] for key in keys] for keys in (concepts, member[groups]))
-        return cls(documents, truth, concepts, own, above[:, groups], parents)
+        unexampled = np.isin(leaves_of(hierarchy), concepts, invert=True).mean() if len(concepts) else 1
+        return cls(documents, truth, concepts, own, above[:, groups], parents, float(unexampled))
 
     @property
     def examples(self) -> Ints:
@@ -95,6 +97,10 @@ class Fold(NamedTuple):
 
     taught: Ints
     asked: Ints
+
+
+def leaves_of(hierarchy: Hierarchy) -> Ints:
+    return np.flatnonzero(hierarchy.live & ~np.isin(hierarchy.group, hierarchy.group_links[1]))
 
 
 def _incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:

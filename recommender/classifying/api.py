@@ -74,7 +74,7 @@ class ClassifierQueueSerializer(ClassifierPageSerializer):
 
 class ClassifierListSerializer(serializers.Serializer[None]):
     count = serializers.IntegerField()
-    items = _rows("`item`, `title`, `excerpt`, `tags` and the classifier's `choices`.")
+    items = _rows("`item`, its `page`, `title`, `excerpt`, `tags` and the classifier's `choices`.")
 
 
 class CorrectedItemSerializer(serializers.Serializer[None]):

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-import numpy as np
 from django.db.models import Count, F
 
 from core.models import Job
@@ -11,6 +10,7 @@ from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.imports.tagging import machine_tags
 from propagation.profiles.setup import hierarchy_of
+from recommender.classifier.task import leaves_of
 from recommender.classifying.training import example_tags, inputs_of, untagged_items
 from recommender.models.classifying import Classification, Correction
 
@@ -79,8 +79,7 @@ def _examples_by_concept(ontology: Ontology, snapshot: Snapshot) -> Counter[int]
 
 def _short_of_examples(snapshot: Snapshot, examples: Counter[int]) -> dict[str, Any]:
     """Concepts with too few, fewest first, and then the leaves with none, which are never assigned."""
-    hierarchy = hierarchy_of(snapshot)
-    leaves = np.flatnonzero(hierarchy.live & ~np.isin(hierarchy.group, hierarchy.group_links[1])).tolist()
+    leaves = leaves_of(hierarchy_of(snapshot)).tolist()
     few = sorted(
         (key for key in examples if examples[key] < ENOUGH_EXAMPLES), key=lambda key: (examples[key], key)
     )

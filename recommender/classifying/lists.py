@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.db.models.functions import Left
+from django.urls import reverse
 
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -77,6 +78,7 @@ def _described(ontology: Ontology, keys: Collection[int]) -> dict[int, dict[str,
     found = {
         key: {
             "item": ident,
+            "page": reverse("library:item", args=[ontology.slug, key]),
             "title": title,
             "excerpt": excerpt,
             "tags": concepts(tags[key]),

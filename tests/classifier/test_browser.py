@@ -27,6 +27,7 @@ def test_a_curator_trains_and_corrects_by_keyboard(site, page, item_rows):
     page.get_by_role("radio", name="Proposed").click()
     expect(rows).to_contain_text(["1 person says Red wine, in place of White wine"])
     page.keyboard.type("ja")
+    expect(rows.locator(".badge.success")).to_have_text("Red wine")
     expect(page.locator("#attention")).to_contain_text("mostly to Red wine")
     corrected = site.call("GET", f"{api}classifier/corrections/")["items"]
     assert {row["item"]: row["said"]["concept"] for row in corrected} == {"u-odd": "beer", "white0": "red"}

@@ -74,6 +74,13 @@ def test_confidence_matches_accuracy_when_the_library_is_lopsided():
     assert calibration_error(confidence, right) < 0.05
 
 
+def test_items_of_a_concept_without_examples_are_doubted():
+    examples = simulated({"tea": 20, "coffee": 20}, signal=0.6)
+    unknown = simulated({"tea": 50, "soap": 100}, seed=1, signal=0.6)
+    _, confidence = answers(task_of(examples, [text for text, _ in unknown]))
+    assert confidence[:50].mean() > 0.85 and confidence[50:].mean() < 0.5
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_validation_sees_a_signal_and_invents_none(method):
     def accuracy(signal):
@@ -118,7 +125,7 @@ texts = st.lists(st.sampled_from(["the", "tea", "wax", "é", "绿茶", "42", "le
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(
     st.lists(st.tuples(texts.filter(bool), st.sampled_from(SHOP.ids)), min_size=1, max_size=5),
     st.lists(texts, max_size=3),

@@ -24,7 +24,7 @@ function picker(onPick) {
 export function itemRow(item, view) {
   const answers = el("div", { class: "row answers" });
   const row = el("li", { tabindex: 0 },
-    el("h3", {}, item.title || item.item),
+    el("h3", {}, el("a", { href: item.page }, item.title || item.item)),
     item.excerpt ? el("p", { class: "excerpt" }, item.excerpt) : null,
     answers);
 
