@@ -98,13 +98,20 @@ def read_source(run: JobRun, source_id: int, choices: list[dict[str, Any]]) -> d
     run.progress(0.6, "Finding people and publications")
     known = library_facts(source.ontology).everyone().union(roster_of(source.ontology).ids)
     if is_rdf:
-        facts = rdf_source.read_rdf(parsed, chosen, known, f"source-{source.pk}")
+        facts = rdf_source.read_rdf(parsed, chosen, known, f"source-{source.pk}", _ids_taken(source))
     else:
         facts = relations_table.relation_facts(parsed, chosen, known)
     report = _report(source.ontology, facts, known)
     run.progress(0.9, "Storing")
     row.update(properties=list(chosen.values()), facts=facts.to_json(), report=report, read=timezone.now())
     return {"source": source.pk, **report}
+
+
+def _ids_taken(source: KnowledgeSource) -> dict[str, str]:
+    others = sources_of(source.ontology).filter(read__isnull=False).exclude(pk=source.pk)
+    return {
+        ident: iri for iris in others.values_list("facts__iris", flat=True) for ident, iri in iris.items()
+    }
 
 
 def _report(ontology: Ontology, facts: Facts, known: set[str]) -> dict[str, Any]:

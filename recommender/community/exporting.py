@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import quote
 
+from ontology_admin.formats.collector import collector_paused
 from ontology_admin.formats.ids import is_iri
 from ontology_admin.formats.rdf import vocabulary as v
 from ontology_admin.formats.rdf.graph import Graph, Literal
@@ -35,6 +36,7 @@ class PersonProfile(NamedTuple):
     name: str = ""
 
 
+@collector_paused()
 def profiles_as_rdf(profiles: Iterable[PersonProfile], at: float, syntax: str = "turtle") -> bytes:
     """Any profiles, as of the time `at`. A person without an IRI gets one made from their id."""
     graph = Graph()

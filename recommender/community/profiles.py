@@ -11,8 +11,8 @@ from propagation.engine.evidence import FRESHNESS
 
 VARIANTS = {
     "new-system": "Own publications",
-    "majority": "Own, and what most of the community shares",
-    "union": "Own, and all of the community's topics",
+    "majority": "Own + community majority",
+    "union": "Own + whole community",
 }
 
 

@@ -80,7 +80,7 @@ def _brief(term: Term) -> str:
 
 def _prefixed(graph: Graph, iri: str) -> str:
     name = local_name(iri)
-    prefixes = (v.USUAL_PREFIXES | graph.prefixes).items()
+    prefixes = [*graph.prefixes.items(), *v.USUAL_PREFIXES.items()]
     return next((f"{prefix}:{name}" for prefix, start in prefixes if start + name == iri), name)
 
 
@@ -129,19 +129,22 @@ class _Reader:
             )
         }
 
-    def person_ids(self, people: set[Term], known: Container[str]) -> dict[Term, str]:
+    def person_ids(
+        self, people: set[Term], known: Container[str], taken: Mapping[str, str]
+    ) -> dict[Term, str]:
         """The IRI, local name or name under which OBUM knows each; for a stranger, a free short id."""
         spellings = {
             node: [_text(node), local_name(_text(node))] if is_named(node) else [] for node in people
         }
         uses = Counter(text for node in people for text in {*spellings[node], self.names.get(node, "")})
+        earlier: dict[Term, str] = {iri: ident for ident, iri in taken.items()}
         ids = {}
         for node, own in spellings.items():
             name = self.names.get(node, "")
-            free = [text for text in (*own, name) if text and uses[text] == 1]
+            free = [text for text in (*own, name) if text and uses[text] == 1 and not (own and text in taken)]
             short = [text for text in own[1:] if text in free] if own else [name] * bool(name)
             ids[node] = next((text for text in free if text in known), short[0] if short else self.id(node))
-        return ids
+        return ids | {node: earlier[node] for node in people if node in earlier}
 
     def id(self, node: Term) -> str:
         return f"{self.source}{node}" if is_blank(node) else _text(node)
@@ -167,14 +170,23 @@ class _Reader:
         return list(found.values())
 
 
-def read_rdf(graph: Graph, choices: Choices, known: Container[str] = (), source: str = "") -> Facts:
-    """`known` holds the ids of people already here. `source` keeps blank nodes of different files apart."""
+def read_rdf(
+    graph: Graph,
+    choices: Choices,
+    known: Container[str] = (),
+    source: str = "",
+    taken: Mapping[str, str] | None = None,
+) -> Facts:
+    """`known` holds the ids of people already here, and `taken` the IRI for each id that other files use.
+
+    `source` keeps the blank nodes of different files apart.
+    """
     reader = _Reader(graph, choices, source)
     written: list[tuple[Term, Term]] = list(reader.pairs("author"))
     written += [(work, person) for person, work in reader.pairs("wrote")]
     if not written and not reader.by_role["relation"]:
         raise InputError("No property is chosen as the author or as a relation. Choose at least one.")
-    ids = reader.person_ids(reader.people({person for _, person in written}, known), known)
+    ids = reader.person_ids(reader.people({person for _, person in written}, known), known, taken or {})
     authors: dict[Term, list[str]] = defaultdict(list)
     for work, person in written:
         authors[work].append(ids[person])

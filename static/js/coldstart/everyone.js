@@ -8,7 +8,7 @@ const [bootstrap, exporting] = ["bootstrap-all", "export"].map((id) => document.
 onSubmit(bootstrap, async (follow) => {
   const choices = { ...valuesOf(bootstrap), everyone: true, strangers: bootstrap.elements.strangers.checked };
   const { people, left_out } = await follow(await call("POST", `${api}bootstrap/`, choices));
-  if (!people) return left_out ? "No topic is known for those who are waiting. Try all of the community's topics, or more links." : "Nobody is waiting.";
+  if (!people) return left_out ? "No topic is known for those who are waiting. Try the whole community, or more links." : "Nobody is waiting.";
   location.reload();
 });
 

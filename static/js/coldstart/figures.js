@@ -6,7 +6,8 @@ const TOPICS_COLOURED = 6;
 const NAMED = 40;
 const BARS = 16;
 
-const total = (ties) => Object.values(ties).reduce((sum, count) => sum + count, 0);
+const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
+const total = (ties) => sumOf(Object.values(ties));
 
 export const tieText = (ties) =>
   Object.entries(ties)
@@ -27,8 +28,11 @@ function places({ person, members, links }) {
   };
   members.forEach(visit);
   const inner = members.every(({ ties }) => total(ties)) ? 1 : 0.6;
+  const radii = order.map(({ ties }) => (total(ties) ? inner : 1));
+  // Neighbours on the inner ring need the widest angle, and neighbours on different rings the narrowest.
+  const gaps = radii.map((radius, at) => (radius === radii.at(at - 1) ? radius ** -2 : 0.7));
   const found = order.map((member, at) => {
-    const [angle, radius] = [(2 * Math.PI * (at + 0.5)) / Math.max(order.length, 3), total(member.ties) ? inner : 1];
+    const [angle, radius] = [(2 * Math.PI * (sumOf(gaps.slice(0, at + 1)) - gaps[0] / 2)) / Math.max(sumOf(gaps), 3), radii[at]];
     return [member.person, [radius * Math.sin(angle), radius * Math.cos(angle)]];
   });
   return { at: new Map([[person, [0, 0]], ...found]), rings: [...new Set([inner, 1])] };
@@ -49,8 +53,8 @@ export function communityFigure(community) {
   const lines = [...weights].map(([weight, links]) => ({
     ...Object.fromEntries(["x", "y"].map((axis) => [axis, links.flatMap(({ between }) => [...points(between)[axis], null])])),
     mode: "lines",
-    line: { width: Math.abs(weight), color: token(weight > 0 ? "muted" : "line-strong") },
-    opacity: 0.55,
+    line: { width: Math.abs(weight), color: token("muted") },
+    opacity: weight > 0 ? 0.6 : 0.3,
     hoverinfo: "skip",
     showlegend: false,
   }));
