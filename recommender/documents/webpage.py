@@ -30,7 +30,7 @@ def read_html(name: str, data: bytes) -> Document:
     title = stated("citation_title", "dc.title", "og:title")[0] or page.findtext(".//title", "").strip()
     url = next(iter(page.xpath("//link[@rel='canonical']/@href")), "") or stated("og:url")[0]
     body = _visible_text(page) or stated("citation_abstract", "description")[0]
-    if not body:
+    if not first_line(body):
         raise InputError("The page has no text. If a script writes it, print the page to PDF and add that.")
     return Document(
         name,
