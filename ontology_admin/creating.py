@@ -15,6 +15,7 @@ from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
 from core.models import Grant, Job, Role
 from core.storage import delete_folder
 from ontology_admin.formats import ReadOptions, read_ontology
+from ontology_admin.formats.labels import display_label
 from ontology_admin.formats.records import OntologyDocument
 from ontology_admin.formats.summary import summarise
 from ontology_admin.models import Concept, Ontology, Revision, SourceFile
@@ -102,12 +103,20 @@ def import_ontology(run: JobRun, ontology_id: int) -> dict[str, Any]:
         files = source_contents(list(ontology.sources.all()))
         options = ReadOptions(**ontology.read_options)
         document = read_ontology(files, options) if files else OntologyDocument({}, "no file")
-        ontology.name = (ontology.name or document.title or ontology.slug)[:200]
+        ontology.name = (ontology.name or document.title or _name_for(ontology.slug, document))[:200]
         ontology.language, ontology.namespace = document.language[:35], document.namespace
         ontology.report = import_report(document)
         _store_concepts(run, ontology, document)
         _publish(run, ontology, f"Imported {', '.join(name for name, _ in files)}" if files else "Created")
     return {"ontology": ontology.slug, **ontology.report}
+
+
+def _name_for(slug: str, document: OntologyDocument) -> str:
+    """A file called concepts.csv is better named after its root."""
+    if slug.rstrip("-0123456789") not in ("concepts", "hierarchy", "ontology", "taxonomy"):
+        return slug
+    roots = [record for record in document.concepts.values() if not record.parents and not record.deprecated]
+    return display_label(roots[0], document.language, document.language) if len(roots) == 1 else slug
 
 
 def import_report(document: OntologyDocument) -> dict[str, Any]:
