@@ -128,7 +128,8 @@ class Ranker:
         scores = self._entry_scores(taste, similar, without=catalogue.places(taste.seen))
         best, taken = np.maximum.reduceat(scores, start[:-1]), np.zeros(len(catalogue.concepts))
         top = np.searchsorted(catalogue.concepts, catalogue.top_topics(taste.interest))
-        discount, chosen, worth = np.ones(len(best)), [], []
+        discount, worth = np.ones(len(best)), []
+        chosen: list[int] = []
         while len(chosen) < count and best.max() > 0:
             row = _next_topic(best * discount, taken, top, place=len(chosen) + 1)
             entry = start[row] + int(scores[start[row] : start[row + 1]].argmax())

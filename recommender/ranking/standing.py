@@ -12,7 +12,7 @@ SIMILAR_SHARE = 3.0  # the similar people together count this many times as much
 TIE_BREAK = 0.02  # what they count for even where readers foretell nothing
 FRESH_YEARS = 3.0  # an item of this age counts half as much as the newest
 # What a reader is taken to say about an item's future, and how many recent readings outweigh that guess.
-GUESSED_PULL, GUESS_WORTH = 0.05, 200
+GUESSED_PULL, GUESS_WORTH = 0.02, 200
 
 
 class Standing:

@@ -78,7 +78,7 @@ def _facts(adviser: Adviser, item: Item) -> dict[str, Any]:
     """The item's topic is one of the person's top topics if it has such a tag, or else its surest."""
     catalogue, top = catalogue_of(adviser.treatment.setup), {topic.key for topic in adviser.top_topics()}
     place = catalogue.places([item.pk])[0]
-    tags = catalogue.entries_of(place) if place >= 0 else []
+    tags: list[int] = catalogue.entries_of(place).tolist() if place >= 0 else []
     best = max(tags, key=lambda tag: (catalogue.concept[tag] in top, catalogue.confidence[tag]), default=None)
     topic = None if best is None else int(catalogue.concept[best])
     return {"item": item, "topic": topic, "on_top_topic": topic in top, "treatment": adviser.treatment.name}

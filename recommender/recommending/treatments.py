@@ -3,8 +3,9 @@
 import math
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, Parameters
@@ -42,8 +43,7 @@ class Treatment:
         log, drawn, size = history.log, history.declarations, len(self.setup.snapshot.ids)
         if drawn is not None:
             kept = (drawn.concept < size) & self.may_draw
-            columns = drawn.person, drawn.concept, drawn.level, drawn.start, drawn.end
-            drawn = Declarations(*(column[kept] for column in columns))
+            drawn = Declarations(**{each.name: getattr(drawn, each.name)[kept] for each in fields(drawn)})
         return History(log if log.concept.max(initial=-1) < size else log.take(log.concept < size), drawn)
 
 
@@ -77,11 +77,11 @@ def default_treatment(ontology: Ontology, context: str | None = None) -> Treatme
 def treatment_of(ontology: Ontology, person: Person) -> Treatment:
     default = default_treatment(ontology)
     answers = choosing_treatment.send(Treatment, ontology=ontology, person=person, default=default)
-    return next((treatment for _, treatment in answers if treatment), default)
+    return next((treatment for _, treatment in answers if isinstance(treatment, Treatment)), default)
 
 
 def treatments_in_use(ontology: Ontology) -> list[Treatment]:
-    answers = listing_treatments.send(Treatment, ontology=ontology)
+    answers: list[tuple[Any, Any]] = listing_treatments.send(Treatment, ontology=ontology)
     return [default_treatment(ontology), *(each for _, listed in answers for each in listed or ())]
 
 

@@ -71,10 +71,10 @@ def _someone(ontology: Ontology) -> str:
 
 def _comparison(adviser: Adviser) -> dict[str, Any]:
     lists = {name: adviser.recommend(name) for name in METHODS}
-    titles = {name: {chosen.item.pk for chosen in listed} for name, listed in lists.items()}
+    keys = {name: {chosen.item.pk for chosen in listed} for name, listed in lists.items()}
 
     def also_in(name: str, pk: int) -> list[str]:
-        return [METHODS[other].title for other in METHODS if other != name and pk in titles[other]]
+        return [METHODS[other].title for other in METHODS if other != name and pk in keys[other]]
 
     return {
         "treatment": adviser.treatment,
