@@ -1,15 +1,16 @@
-"""The links by which people reach their own pages."""
+"""The links by which people reach their own pages, and the bars that they have removed there."""
 
 from django.db import models
 
-from propagation.models import Person
+from propagation.models import Declaration, Person
 
 
 class Invitation(models.Model):
     """A person has one link at a time. Only its hash is stored."""
 
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="invitation")
-    digest = models.CharField(max_length=64, unique=True, null=True)  # None once revoked
+    # None once revoked: unlike empty text, it may repeat in a unique column.
+    digest = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     issued = models.DateTimeField()
     last_visit = models.DateTimeField(null=True)  # with the present link
 
@@ -19,3 +20,12 @@ class Invitation(models.Model):
     @property
     def state(self) -> str:
         return "revoked" if self.digest is None else "opened" if self.last_visit else "unopened"
+
+
+class RemovedBar(models.Model):
+    """Marks a declaration that its person removed. It stays, cut to the time in which it counted."""
+
+    declaration = models.OneToOneField(Declaration, models.CASCADE, primary_key=True, related_name="removal")
+
+    def __str__(self) -> str:
+        return f"Removal of bar {self.declaration_id}"

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.errors import InputError
@@ -18,11 +19,13 @@ from propagation.engine.arrays import Floats
 from propagation.imports.writer import locked
 from propagation.models import Declaration, FeedbackState, Person
 from propagation.profiles.groups import Group, evidence_from
+from recommender.models.participants import RemovedBar
 from recommender.participants.topics import topic_key
 from recommender.recommending import Treatment
 from recommender.recommending.choosing import Adviser
 
 DAY = 86_400
+INSTANT = 0.001
 DAYS_BACK = {"months": 91, "years": 730, "all": None}
 SHARE_AHEAD = 0.4  # of the graph's width, which leaves room to draw
 LINES = 5
@@ -49,31 +52,34 @@ def draw(
         raise InputError(f"Please choose dates between {EARLIEST.year} and {LATEST.year}.")
     concept, period = topic_key(treatment, topic), (_midnight(start), _midnight(end + timedelta(1)))
     with locked(person.ontology_id) as state:
-        if person.declarations.count() >= MOST_BARS:
+        if _standing(person).count() >= MOST_BARS:
             raise InputError(f"You have {MOST_BARS} bars, which is the limit. Remove one to add another.")
-        _bring_to_present(state)
-        state.version += 1
-        state.save()
+        _publish(state)
         return person.declarations.create(concept=concept, level=level, start=period[0], end=period[1])
 
 
-def erase(treatment: Treatment, person: Person, bar: int) -> None:
+def erase(treatment: Treatment, person: Person, bar_id: int) -> None:
+    """Trials rebuild past profiles, so the bar is kept for the time, if any, in which it counted."""
     require_drawing(treatment)
     with locked(person.ontology_id) as state:
-        if not person.declarations.filter(pk=bar).delete()[0]:
+        if (bar := _standing(person).filter(pk=bar_id).first()) is None:
             raise InputError("That bar has been removed already.")
-        state.version += 1
-        state.save()
+        bar.start, bar.end = max(bar.start, bar.created.timestamp()), min(bar.end, time.time() - INSTANT)
+        bar.save()
+        RemovedBar.objects.create(declaration=bar)
+        _publish(state)
 
 
 def graph(adviser: Adviser, span: str) -> dict[str, Any]:
-    """Lines for the top topics up to the present, and all the person's bars. Times are in days from today."""
+    """Lines for the top and the drawn topics up to now, and all the bars. Times are in days from today."""
     require_drawing(adviser.treatment)
     group, today = adviser.group, timezone.localdate()
     origin, now = _midnight(today), group.setup.at
     back = DAYS_BACK[span] or _days_of_history(group, origin)
     moments = np.linspace(origin - back * DAY, now, MOMENTS)
-    keys = [topic.key for topic in adviser.top_topics(LINES)]
+    bars = _bars(adviser)
+    drawn = [adviser.snapshot.index[bar["concept"]] for bar in bars if bar["state"] == "now"][:LINES]
+    keys = list(dict.fromkeys([*(topic.key for topic in adviser.top_topics(LINES)), *drawn]))
     levels = np.array([_relative_interest(group, at)[keys] for at in moments.tolist() if keys]).T
     return {
         "today": today,
@@ -84,15 +90,21 @@ def graph(adviser: Adviser, span: str) -> dict[str, Any]:
             {**adviser.snapshot.describe(key), "levels": row}
             for key, row in zip(keys, levels.round(3).tolist(), strict=True)
         ],
-        "bars": _bars(adviser),
+        "bars": bars,
     }
 
 
-def _bring_to_present(state: FeedbackState) -> None:
+def _standing(person: Person) -> QuerySet[Declaration]:
+    return person.declarations.filter(removal=None)
+
+
+def _publish(state: FeedbackState) -> None:
     """A drawing moves the default as-of time as a click does. Researchers would otherwise not see it."""
     now = time.time()
     state.newest_event = max(now, state.newest_event or now)
     state.oldest_event = now if state.oldest_event is None else state.oldest_event
+    state.version += 1
+    state.save()
 
 
 def _days_of_history(group: Group, origin: float) -> int:
@@ -112,7 +124,7 @@ def _bars(adviser: Adviser) -> list[dict[str, Any]]:
     """Newest first. Of those over today for one topic, the newest counts and the others are overruled."""
     setup, bars, counted = adviser.treatment.setup, [], set()
     target = setup.scope.hierarchy.target
-    for bar in adviser.person.declarations.filter(concept__lt=len(target)).order_by("-pk"):
+    for bar in _standing(adviser.person).filter(concept__lt=len(target)).order_by("-pk"):
         key = int(target[bar.concept])
         if key < 0 or not setup.scope.relevant[key]:
             state = "unused"

@@ -10,8 +10,8 @@ from recommender.signals import choosing_treatment
 
 TOPICS = ("alba", "asti", "nebbiolo", "white", "stout")
 ITEMS = [
-    {"item": f"{topic}{n}", "concept": topic, "title": f"{topic.title()} no. {n}", "text": f"Tasting {topic}.",
-     "url": f"https://example.org/{topic}/{n}"}
+    {"item": f"{topic}{n}", "concept": topic, "title": f"{topic.title()} no. {n}",
+     "text": f"Tasting {topic}.", "url": f"https://example.org/{topic}/{n}"}
     for topic in TOPICS for n in range(1, 13)
 ]  # fmt: skip
 OLD_LOG = [

@@ -34,8 +34,9 @@ def test_a_participant_opens_their_link_draws_an_interest_and_gets_other_items(s
         assert link.split("/")[-2] not in phone.url
 
         phone.get_by_role("link", name="Interests").tap()
-        for name in "Another topic", "Beer", "Stout":
-            phone.get_by_role("button", name=name, exact=True).last.tap()
+        phone.get_by_role("button", name="Another topic").tap()
+        for name in "Beer", "Stout":
+            phone.get_by_role("dialog").get_by_role("button", name=name, exact=True).tap()
         expect(phone.locator("#hint")).to_contain_text("more Stout")
         swipe(phone, 0.8, 0.97, 0.1)  # wholly after today
         expect(first).to_contain_text("You drew your interest in Stout.")

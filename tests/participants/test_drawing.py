@@ -1,9 +1,12 @@
+import time
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from propagation.models import Declaration
+
+INTERESTS = "/api/v1/ontologies/wine/person/interests/?person=ann"
 
 
 def draw(client, topic="stout", level=1, first=0, last=30):
@@ -33,9 +36,18 @@ def test_removing_a_bar_restores_the_suggestions(ann):
     assert ann.topics_suggested() == before
 
 
+def test_a_removed_bar_is_kept_only_for_the_time_in_which_it_counted(ann, client_as):
+    before = time.time()
+    bar = draw(ann, level=-1, first=-30).json()["id"]
+    assert [ann.delete(f"{ann.data}bars/{bar}/").status_code for _ in range(2)] == [204, 400]
+    kept = Declaration.objects.get()
+    assert before <= kept.start < kept.end < time.time()
+    assert ann.read("graph")["bars"] == client_as("researcher").get(INTERESTS).json()["dislikes"] == []
+
+
 def test_researchers_see_a_bar_at_the_default_time(ann, client_as):
     draw(ann, level=-1)
-    seen = client_as("researcher").get("/api/v1/ontologies/wine/person/interests/?person=ann").json()
+    seen = client_as("researcher").get(INTERESTS).json()
     assert seen["dislikes"][0]["concept"] == "stout"
 
 

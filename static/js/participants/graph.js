@@ -6,6 +6,7 @@ import { dateInWords, dateOf, dayOf, levelInWords, periodOf } from "./periods.js
 const MARGIN = { left: 62, right: 6, top: 30, bottom: 36 };
 const AXIS = [[1, "Very keen"], [0, "Neutral"], [-1, "Not at all"]];
 const BAR_HEIGHT = 14;
+const LINE_GAP = 2.5;
 const SHORTEST_STROKE = 12;
 const NEAR_PIXELS = 16;
 const TICK_PIXELS = 58;
@@ -73,8 +74,12 @@ export function interestGraph(svg, { colourOf, onStroke }) {
     if (!data) return;
     const scale = scales(svg, data);
     const look = (kind, concept) => ({ class: `${kind}${chosen && chosen !== concept ? " faint" : ""}`, color: colourOf(concept) });
-    const lines = data.lines.toReversed().map(({ concept, label, levels }) =>
-      shape("polyline", { ...look("line", concept), points: levels.map((level, at) => `${scale.x(data.days[at])},${scale.y(level)}`).join(" ") }, shape("title", {}, label)));
+    const lines = data.lines.map(({ concept, label, levels }, place) => {
+      // Related topics are often level with each other. Their lines then run side by side.
+      const shift = (at) => LINE_GAP * data.lines.slice(0, place).filter((other) => other.levels[at] === levels[at]).length;
+      const points = levels.map((level, at) => `${scale.x(data.days[at])},${scale.y(level) + shift(at)}`).join(" ");
+      return shape("polyline", { ...look("line", concept), points }, shape("title", {}, label));
+    });
     const bars = data.bars.toReversed().flatMap(({ concept, label, level, start, end }) => {
       const [first, last] = [start, end].map((date) => dayOf(data.today, date));
       if (last < data.first || first > data.last) return [];

@@ -11,6 +11,7 @@ import { suggestedList } from "./suggested.js";
 const STATES = { now: "Counts now", later: "Starts later", over: "Over", overruled: "A newer bar counts instead", unused: "Topic no longer used" };
 const COLOURS = 8;
 const USUAL_DAYS = 90;
+const ONE_COLUMN = matchMedia("(max-width: 999px)");
 
 const [chips, hint, barList, spans, dialog] = ["topics", "hint", "bars", "span", "bar-dialog"].map((id) => document.getElementById(id));
 const form = dialog.querySelector("form");
@@ -54,6 +55,7 @@ async function save(bar) {
   await call("POST", `${own}bars/`, { topic: chosen.concept, ...bar });
   chosen = null;
   await refresh();
+  if (ONE_COLUMN.matches) hint.scrollIntoView({ behavior: "smooth" }); // which brings the suggestions into view
   if (bar.end < data.today) toast("Saved. That time is over, so your suggestions stay as they are.", "warning");
   else if (bar.start > data.today) toast(`Saved. It will count from ${dateInWords(bar.start)}.`);
   else toast("Saved. Your suggestions now take it into account.");
@@ -64,7 +66,7 @@ function render() {
   const topics = new Map([...data.lines, ...current, ...(chosen ? [chosen] : [])].map((topic) => [topic.concept, topic]));
   const chip = (topic) => {
     const isChosen = topic.concept === chosen?.concept;
-    return el("button", { class: "button chip", "aria-pressed": String(isChosen), onclick: () => choose(isChosen ? null : topic) }, dot(topic.concept), el("span", { class: "clip" }, topic.label));
+    return el("button", { class: "button chip", title: topic.label, "aria-pressed": String(isChosen), onclick: () => choose(isChosen ? null : topic) }, dot(topic.concept), el("span", { class: "clip" }, topic.label));
   };
   fill(chips, [...topics.values()].map(chip), el("button", { class: "button chip", onclick: askTopic }, icon("plus"), topics.size ? "Another topic" : "Choose a topic"));
   hint.textContent = chosen
