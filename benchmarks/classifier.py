@@ -9,6 +9,7 @@ three items in ten where there are no authors. Any of an item's concepts counts 
 import argparse
 import csv
 import time
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -69,7 +70,8 @@ def predict(task: Task, method: str) -> tuple[np.ndarray, np.ndarray | None]:
     vectorizer = TfidfVectorizer(sublinear_tf=True, stop_words="english")
     vectors = vectorizer.fit_transform(f"{document.title} {document.text}" for document in task.documents)
     pairs = task.truth.tocoo()
-    model = LinearSVC(C=0.5).fit(vectors[pairs.row], pairs.col)
+    with warnings.catch_warnings(action="ignore"):  # that there are as many classes as examples
+        model = LinearSVC(C=0.5).fit(vectors[pairs.row], pairs.col)
     return task.concepts[model.predict(vectors[len(task.examples) :])], None
 
 

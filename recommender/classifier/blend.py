@@ -1,5 +1,7 @@
 """The default method: several kinds of evidence, weighed and calibrated on held-out examples."""
 
+from typing import Any
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
@@ -30,7 +32,7 @@ def guess(task: Task, folds: list[Fold], final: Fold, progress: Progress) -> tup
         if len(fold.asked):
             lists.append(shortlist(task, features, fold, np.log(shares)))
     held = Shortlist.joined(lists[: len(folds)])
-    unknown = lists[-1] if len(final.asked) else Shortlist(*(column[:0] for column in held))
+    unknown = lists[-1] if len(final.asked) else Shortlist._make(column[:0] for column in held)
     if len(shares) == 1:
         return _resemblance(held, held), _resemblance(unknown, held)
 
@@ -86,7 +88,7 @@ def _as_near_as(held: Shortlist, unknown: Shortlist) -> Floats:
     return weights / weights.mean()
 
 
-def _has_evidence(listed: Shortlist) -> np.ndarray:
+def _has_evidence(listed: Shortlist) -> Any:
     """Whether each document shares a term with a class, or is near one in the latent topics."""
     return (listed.kind("terms") > 0).any(axis=1) | (listed.kind("topics") > 0.2).any(axis=1)
 

@@ -24,9 +24,14 @@ class Outcome(NamedTuple):
     by_author: bool  # whether that model had not seen its first author either
 
 
+def known_method(name: str) -> str:
+    if name not in METHODS:
+        raise InputError(f"There is no method “{name}”. There are: {', '.join(METHODS)}.")
+    return name
+
+
 def classify(task: Task, method: str = "blend", progress: Progress = lambda share, step: None) -> Outcome:
-    if method not in METHODS:
-        raise InputError(f"There is no method “{method}”. There are: {', '.join(METHODS)}.")
+    known_method(method)
     examples = task.examples
     if not len(examples):
         raise InputError("There is no example to learn from: an item with a concept and a title or text.")

@@ -90,7 +90,12 @@ def _fragments(vocabulary: Vocabulary, title_words: csr_array) -> csr_array:
         for padded in [f" {stems[stem]} "]
         for start in range(len(padded) - FRAGMENT + 1)
     ]
-    return counted(*np.array(found, np.int32).reshape(-1, 2).T, (len(stems), len(known)))
+    return _counted_pairs(found, (len(stems), len(known)))
+
+
+def _counted_pairs(pairs: list[tuple[int, int]], shape: tuple[int, int]) -> csr_array:
+    rows, columns = np.array(pairs, np.int32).reshape(-1, 2).T
+    return counted(rows, columns, shape)
 
 
 def _tf_idf(counts: csr_array) -> csr_array:
@@ -136,7 +141,7 @@ def _authors_other_work(task: Task, topics: Floats) -> Floats:
         for row, document in enumerate(task.documents)
         for author in document.author_names
     ]
-    wrote = counted(*np.array(pairs, np.int32).reshape(-1, 2).T, (len(topics), len(known)))
+    wrote = _counted_pairs(pairs, (len(topics), len(known)))
     own = wrote.sum(axis=1)[:, None]
     others = (wrote @ wrote.sum(axis=0))[:, None] - own
     return (wrote @ (wrote.T @ topics) - own * topics) / (others + 1)

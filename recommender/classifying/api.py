@@ -16,6 +16,7 @@ from ontology_admin.access import OntologyAPIView
 from ontology_admin.snapshot import snapshot_of
 from propagation.models import Item, Person
 from recommender.classifier import METHODS
+from recommender.classifier.classifying import known_method
 from recommender.classifying import corrections, figures, lists
 from recommender.classifying.training import start_training
 from recommender.models.classifying import Classification
@@ -28,13 +29,16 @@ def _rows(text: str) -> serializers.ListField:
 
 
 class ClassifierSettingsSerializer(serializers.Serializer[None]):
-    method = serializers.ChoiceField(list(METHODS), required=False)
+    method = serializers.CharField(required=False, help_text=f"One of {', '.join(METHODS)}.")
     min_confidence = serializers.FloatField(
         min_value=0, max_value=1, required=False, help_text="Below this, an item is left untagged."
     )
     automatic = serializers.BooleanField(
         required=False, help_text="Whether changes start a run by themselves."
     )
+
+    def validate_method(self, value: str) -> str:
+        return known_method(value)
 
     def validate_min_confidence(self, value: float) -> float:
         if math.isnan(value):

@@ -68,7 +68,7 @@ def _described(ontology: Ontology, keys: Collection[int]) -> dict[int, dict[str,
         live = ((int(target[key]), confidence) for key, confidence in pairs if key < len(target))
         return [{**snapshot.describe_with_parent(key), "confidence": sure} for key, sure in live if key >= 0]
 
-    tags = defaultdict(list)
+    tags: dict[int, list[Any]] = defaultdict(list)
     for item, *tag in (
         Tag.objects.published(ontology.pk).filter(item__in=keys).values_list("item", "concept", "confidence")
     ):
