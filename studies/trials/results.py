@@ -74,7 +74,7 @@ def measure_trial(job: JobRun, trial_id: int) -> dict[str, Any]:
 def measure(trial: Trial, progress: Progress = lambda done, step: None) -> dict[str, Any]:
     until, groups = _until(trial), list(trial.groups.all())
     names, weeks = [group.name for group in groups], int((until - trial.started) // WEEK) + 1
-    cases, counts = [], []
+    cases, sizes, counts = [], [], []
     for place, group in enumerate(groups):
 
         def report(done: float, place: int = place) -> None:
@@ -83,9 +83,10 @@ def measure(trial: Trial, progress: Progress = lambda done, step: None) -> dict[
         report(0)
         observed = ObservedGroup(group, until)
         cases.append(observed.cases(report))
+        sizes.append(len(observed.people))
         counts.append({"name": group.name, **observed.counts()})
     progress(0.9, "Comparing the groups")
-    summary = summarise(cases, [group["people"] for group in counts], weeks, trial.seed)
+    summary = summarise(cases, sizes, weeks, trial.seed)
     findings = {name: finding(figures, names) for name, figures in summary.items()}
     return {
         "as_of": moment(until).isoformat(),

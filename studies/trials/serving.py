@@ -5,7 +5,7 @@ from functools import partial
 from ontology_admin.models import Ontology
 from propagation.models import Person
 from recommender.recommending.treatments import Treatment, present
-from studies.models import TrialGroup
+from studies.models import Trial, TrialGroup
 from studies.trials.crowds import current_crowd
 from studies.trials.enrolling import enrol, enrol_newcomers
 from studies.trials.pinning import pinned_treatment
@@ -14,6 +14,8 @@ _GROUPS = TrialGroup.objects.select_related("trial").defer("trial__result")
 
 
 def treatment_in_trial(ontology: Ontology, person: Person) -> Treatment | None:
+    if not Trial.objects.filter(ontology=ontology, ended=None).exists():
+        return None
     own = _GROUPS.filter(assignments__person=person, assignments__running=True)
     group = own.first() or (enrol(ontology, person) and own.first())
     return pinned_treatment(ontology, group, present(), partial(current_crowd, group)) if group else None

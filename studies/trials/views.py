@@ -1,5 +1,6 @@
 """The researcher's pages. Their scripts make every change through the API."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -63,6 +64,7 @@ def watch(request: OntologyRequest, ontology: Ontology, pk: int) -> HttpResponse
         **_period(trial),
         **figures._asdict(),
         "as_of": figures.result and datetime.fromisoformat(figures.result["as_of"]),
+        "is_active": any(group.get("active") for group in counts),
         "setting_titles": SETTINGS,
         "groups": [
             {"group": group, "settings": list(zip(own, varies, strict=True)), "counts": counted}
@@ -76,7 +78,7 @@ def _period(trial: Trial) -> dict[str, Any]:
     return {"started": moment(trial.started), "ended": trial.ended and moment(trial.ended)}
 
 
-def _settings(group: TrialGroup, groups: list[TrialGroup]) -> tuple[str, ...]:
+def _settings(group: TrialGroup, groups: Sequence[TrialGroup]) -> tuple[str, ...]:
     """In the order of `SETTINGS`. The model is given with the parameters that not all groups share."""
     own = [
         f"{name} = {'unset' if value is None else value}"

@@ -25,7 +25,6 @@ def test_a_researcher_starts_a_trial_and_sees_a_participant_in_it(site, page):
     expect(page.locator("#comparison tr", has_text="on the page")).to_contain_text("25.0%")
     expect(page.locator("#page_accuracy .legend")).to_contain_text("<b>Draws</b>")
     page.get_by_label("Cumulative").check()
-    page.reload()
     expect(page.locator("#page_accuracy")).to_contain_text("Up to week")
     with page.expect_download() as download:
         page.locator("#page_accuracy").get_by_role("button").click()
@@ -33,5 +32,7 @@ def test_a_researcher_starts_a_trial_and_sees_a_participant_in_it(site, page):
 
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="End trial").click()
+    expect(page.locator("#trial .badge")).to_have_text("Ended")
+    expect(page.get_by_label("Cumulative")).to_be_checked()
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text("Find out what works")).to_be_visible()

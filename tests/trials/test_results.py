@@ -6,10 +6,12 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from ontology_admin.editing import commit
 from ontology_admin.snapshot import snapshot_of
 from propagation.models import Declaration, FeedbackState
 from propagation.people.events import moment
 from recommender.participants.drawing import draw
+from recommender.participants.invitations import invite
 from recommender.participants.opinions import give_verdict
 from recommender.recommending import click_path, log_click, log_showing, recommend, treatment_of
 from studies.models import Trial
@@ -55,6 +57,21 @@ def test_what_a_participant_does_appears_in_their_group(library, client):
     end_trial(trial)
     log_click(ann, chosen[3].item, "page")
     assert library.share(trial, "page_accuracy") == (1, 5)
+
+
+@pytest.mark.parametrize(("may_draw", "status"), [(True, 201), (False, 403)])
+def test_an_invited_participant_is_served_and_counted_in_their_group(library, client, may_draw, status):
+    trial, ann, today = library.start(*[{"may_draw": may_draw}] * 2), library.person(), timezone.localdate()
+    commit(library.ontology, [{"op": "add", "concept": "cider"}, {"op": "remove", "concept": "stout"}])
+    client.get(reverse("join", args=[invite(ann)]))
+    data = f"/my/{ann.pk}/data/"
+    bar = {"topic": "stout", "level": 1, "start": today, "end": today}
+    assert client.post(f"{data}bars/", bar, "application/json").status_code == status
+    shown = client.get(f"{data}suggestions/").json()["items"]
+    assert ("Stout no." in str(shown[0]["title"])) == may_draw
+    client.get(shown[0]["link"])
+    assert library.share(trial, "page_accuracy") == (1, len(shown))
+    assert sum(group["drawings"] for group in library.figures(trial).result["groups"]) == may_draw
 
 
 @pytest.mark.parametrize(("may_draw", "hits"), [(True, 2), (False, 1)])
