@@ -21,7 +21,7 @@ export function showComparison({ groups, measures }) {
     el("tr", {},
       el("td", {}, el("a", { href: `#${measure.measure}`, title: measure.about }, measure.title)),
       measure.groups.map(({ overall }) => cell(overall, measure)),
-      el("td", { class: `finding ${measure.finding.state}` }, measure.finding.text));
+      el("td", { class: measure.finding.state === "different" ? "finding different" : "finding" }, measure.finding.text));
   fill(document.getElementById("comparison"),
     el("thead", {}, el("tr", {}, el("th", {}, "Measure"), groups.map(heading), el("th", { class: "finding" }, "Do they differ?"))),
     el("tbody", {}, measures.map(row)));
