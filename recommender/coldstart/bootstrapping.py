@@ -56,7 +56,7 @@ def bootstrap_person(
     rows = list(_rows(Newcomers.named(ontology, [ident], method)))
     if not rows and not bootstrap_of(ontology, ident):
         raise InputError(f"Publications and relations add no topic to what is known of “{ident}”.")
-    stored = _store(ontology, rows, f"Cold start for {ident}", method, user and user.pk)
+    stored = _store(ontology, rows, f"Cold start for {ident}", method, user.pk if user else None)
     if not stored["people"]:
         raise ConflictError(f"“{ident}” has an initial profile already. Undo it to make another.")
     return stored
@@ -154,4 +154,5 @@ def _is_storable(ident: str) -> bool:
 def _feedback_rows(rows: list[Row], time: float) -> FeedbackRows:
     columns: dict[str, Any] = {field.name: [None] * len(rows) for field in fields(FeedbackRows)}
     columns |= zip(("person", "concept", "item", "value"), map(list, zip(*rows, strict=True)), strict=True)
-    return FeedbackRows(**columns | {"time": [time] * len(rows), "bad_rows": []})
+    columns |= {"time": [time] * len(rows), "bad_rows": []}
+    return FeedbackRows(**columns)

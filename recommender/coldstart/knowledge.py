@@ -28,7 +28,7 @@ def knowledge_of(ontology: Ontology) -> Knowledge:
     sources = KnowledgeSource.objects.filter(ontology=ontology, read__isnull=False)
 
     def load() -> Knowledge:
-        external = [Facts.from_json(facts) for facts in sources.values_list("facts", flat=True)]
+        external = [Facts.from_json(facts) for facts in sources.values_list("facts", flat=True) if facts]
         topics = topics_of(ontology)
         return Knowledge(build_network([library_facts(ontology, external), *external], topics), topics.iris)
 

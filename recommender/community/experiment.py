@@ -109,7 +109,7 @@ def run_experiment(
     network = network.until(start + years - 1, undated=False)
     logs = [network.authored(start + done - 1, since=start) @ network.topics for done in range(years + 1)]
     people, unknown = _subjects(network, logs[-1], start, design.most_publications)
-    series = {}
+    series: dict[str, Any] = {}
     for name, initial in initial_profiles(network, people, start, method).items():
         progress(len(series) / len(SERIES))
         steps = [

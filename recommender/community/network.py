@@ -115,8 +115,10 @@ class Topics:
 
 
 def merged_publications(sources: Sequence[Facts]) -> tuple[list[Publication], dict[str, int]]:
-    """Each publication once, and the position for each id. One with the id of an earlier source's, or with
-    its title and no other year, is the same: it adds its authors, and its topics and year if they lack."""
+    """Each publication once, and the position for each id.
+
+    One that an earlier source has too adds its authors, and its topics and year if those are lacking.
+    """
     merged: list[Publication] = []
     by_id: dict[str, int] = {}
     for facts in sources:
@@ -124,9 +126,7 @@ def merged_publications(sources: Sequence[Facts]) -> tuple[list[Publication], di
         uses = Counter(titles)
         by_title = {title: at for at, title in enumerate(titles) if title and uses[title] == 1}
         for new in facts.publications:
-            at = by_id.get(new.id)
-            if at is None and by_title and (twin := by_title.get(fold_name(new.title))) is not None:
-                at = twin if len({new.year, merged[twin].year} - {None}) < 2 else None
+            at = by_id.get(new.id, _twin(new, merged, by_id, by_title) if titles else None)
             by_id[new.id] = len(merged) if at is None else at
             if at is None:
                 merged.append(new)
@@ -137,6 +137,16 @@ def merged_publications(sources: Sequence[Facts]) -> tuple[list[Publication], di
                 old.id, authors, old.topics or new.topics, old.year or new.year, old.title, item
             )
     return merged, by_id
+
+
+def _twin(
+    new: Publication, merged: list[Publication], by_id: dict[str, int], by_title: dict[str, int]
+) -> int | None:
+    """One of no other year that has the same title, or an author in common and the local name as its id."""
+    at = by_id.get(local_name(new.id))
+    if at is None or set(new.authors).isdisjoint(merged[at].authors):
+        at = by_title.get(fold_name(new.title))
+    return at if at is not None and len({new.year, merged[at].year} - {None}) < 2 else None
 
 
 def build_network(sources: Sequence[Facts], topics: Topics) -> Network:

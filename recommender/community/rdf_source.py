@@ -157,7 +157,7 @@ class _Reader:
         for node, topic in self.pairs("topic"):
             if node in found:
                 found[node].topics[self.names.get(topic, "") if is_blank(topic) else _text(topic)] = 1.0
-        unreadable = {}
+        unreadable: dict[str, None] = {}
         for node, date in self.pairs("year"):
             if node in found and (year := year_in(_text(date))):
                 found[node].year = min(year, found[node].year or year)

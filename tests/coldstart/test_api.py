@@ -210,3 +210,10 @@ def test_files_share_a_person_by_iri_and_not_by_local_name(api):
         "me": 2,
         "https://two.example/#me": 1,
     }
+
+
+@pytest.mark.parametrize(("author", "year", "same"), [("a", 2020, 1), ("c", 2020, 0), ("a", 2001, 0)])
+def test_a_publication_that_the_library_has_counts_once(api, author, year, same):
+    paper = f"<urn:x:i1> <urn:x:author> <urn:x:{author}> ; <urn:x:year> {year} ."
+    assert api.add("a.ttl", paper.encode()).result["in_library"] == same
+    assert api.profile("a", "new-system")["alba"] == pytest.approx(1)
