@@ -1,6 +1,7 @@
 """One spelling for each web address, DOI and arXiv id, so that they can be compared."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 DOI = re.compile(r"10\.\d{4,9}/[^\s\"]+")
@@ -14,6 +15,7 @@ def doi_in(text: str) -> str:
     return found[0].rstrip(".,;").lower() if found else ""
 
 
+@lru_cache(maxsize=250_000)  # a library's addresses are read again after each change to it
 def normal_address(url: str) -> str:
     """`host/path?query`, `/path?query`, `doi:…` or `arxiv:…`. Empty for what is no address."""
     url = url.strip()

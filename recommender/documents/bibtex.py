@@ -28,7 +28,9 @@ _converter = LatexNodes2Text()
 
 
 def read_bibtex(name: str, text: str) -> Iterator[Document | Unreadable]:
-    blocks = bibtexparser.parse_string(re.sub(r"\r\n?", "\n", text), parse_stack=[]).blocks
+    blocks = bibtexparser.parse_string(
+        re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), parse_stack=[]
+    ).blocks
     # Two entries with one key, or one with a field twice, are still usable.
     usable = [getattr(block, "ignore_error_block", None) or block for block in blocks]
     entries = [block for block in usable if isinstance(block, Entry)]

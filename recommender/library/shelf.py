@@ -68,6 +68,10 @@ class Shelf:
         found.pop("", None)
         return found
 
+    @cached_property
+    def with_doi(self) -> set[str]:
+        return {ident for address, ident in self.addresses.items() if address.startswith("doi:")}
+
 
 _shelves: Memo[Shelf] = Memo(size=4)
 

@@ -11,7 +11,7 @@ class Mark(models.Model):
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")
-    key = models.TextField()  # a digest of content, or a normal address
+    key = models.TextField()  # a normal address; "#" and a digest of content; or "?" and a guessed DOI
 
     def __str__(self) -> str:
         return self.key

@@ -49,6 +49,13 @@ def test_repeats_by_doi_and_url_fill_gaps_and_overwrite_nothing(stocked, drop):
     assert drop({"refs.bib": references})["added"] == 0
 
 
+def test_entries_with_different_dois_are_different_works(ontology, drop):
+    entries = ["@misc{e, title={Editorial}, year=2001, doi={10.1000/N}}".replace("N", n) for n in "123"]
+    assert drop({"a.bib": "\n".join(entries[:2])})["added"] == 2
+    assert drop({"b.bib": "\n".join(entries)})["added"] == 1
+    assert ontology.items.count() == 3
+
+
 def test_one_document_is_added_once_and_a_repeat_changes_no_tag(ontology):
     item = add_document(ontology, "a.txt", b"Malt and hops", concept="stout")
     assert add_document(ontology, "b.txt", b"Malt  and hops\r\n", concept="white") == item

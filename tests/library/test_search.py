@@ -60,7 +60,7 @@ def test_a_topic_includes_descendants_and_merged_concepts(stocked, client_as):
     client_as("curator").post("/api/v1/ontologies/wine/changes/", merge, format="json")
     stocked.refresh_from_db()
     assert set(found(stocked, "oak", topic="barbera")) == {"alba", "stout"}
-    assert found(stocked, "", topic="beer") == []
+    assert found(stocked, "", topic="asti") == ["stout"]
     assert search_items(stocked, "", topic="stout").hits[0].topics[0].concept == "asti"
 
 
