@@ -91,7 +91,7 @@ def narrower_topics(ontology: Ontology, shelf: Shelf, topic: int | None, items: 
     weight = scope.branch_mean(np.bincount(concepts, minlength=len(target)).astype(float), children)
     weight = weight * scope.leaf_count[children]  # about the number of tags, to choose which to count
     starts, by_concept = group_by(concepts, len(target))
-    counted = []
+    counted: list[dict[str, Any]] = []
     for child in children[np.argsort(-weight)[: min(2 * FACETS, np.count_nonzero(weight))]].tolist():
         below = tagged[by_concept[entries(starts, scope.branch(child))]]
         counted.append(
