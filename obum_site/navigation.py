@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from core.access import Ability
 from ontology_admin.access import ontologies_of
@@ -65,10 +65,7 @@ def _sections(request: Any) -> list[dict[str, Any]]:
     sections = []
     for section in SECTIONS:
         if section.needs in request.abilities:
-            try:
-                url = reverse(section.view, args=[request.ontology.slug])
-            except NoReverseMatch:
-                continue
+            url = reverse(section.view, args=[request.ontology.slug])
             is_current = section.view.rpartition(":")[0] == current
             sections.append({**section._asdict(), "url": url, "is_current": is_current})
     return sections

@@ -4,7 +4,6 @@ It may also list `public` pages, which need no account and lie at the root.
 """
 
 from importlib import import_module
-from pathlib import Path
 
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
@@ -32,12 +31,7 @@ FEATURES = {
     "lab": "studies.urls",
     "questionnaires": "studies.questionnaires.urls",
 }
-_root = Path(__file__).parent.parent
-_features = {
-    name: import_module(module)
-    for name, module in FEATURES.items()
-    if (_root / f"{module.replace('.', '/')}.py").exists()
-}
+_features = {name: import_module(module) for name, module in FEATURES.items()}
 
 api: list[URLPattern | URLResolver] = [
     path("", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="reference"),

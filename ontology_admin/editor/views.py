@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from core.access import Ability
 from ontology_admin.access import OntologyRequest, ontology_page
@@ -21,18 +21,12 @@ _ADDRESSES = {
 
 
 def _page_data(request: OntologyRequest, ontology: Ontology) -> dict[str, Any]:
-    addresses = {}
-    for name, view in _ADDRESSES.items():
-        try:
-            addresses[name] = reverse(view, args=[ontology.slug])
-        except NoReverseMatch:
-            continue
     return {
         "revision": ontology.revision,
         "defaultLanguage": ontology.language,
         "mayEdit": Ability.EDIT in request.abilities,
         "user": request.user.get_username(),
-        "addresses": addresses,
+        "addresses": {name: reverse(view, args=[ontology.slug]) for name, view in _ADDRESSES.items()},
     }
 
 

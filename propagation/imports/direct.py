@@ -24,6 +24,11 @@ def add_items(ontology: Ontology, rows: Any, user: "Account | None" = None) -> d
     return _add(ontology, "items", rows, user)
 
 
+def add_people(ontology: Ontology, rows: Any, user: "Account | None" = None) -> dict[str, Any]:
+    """Add or describe people, from a list of objects with `person` and any attributes."""
+    return _add(ontology, "people", rows, user)
+
+
 def _add(ontology: Ontology, kind: str, rows: Any, user: "Account | None") -> dict[str, Any]:
     table, interpretation = table_of_objects(rows, kind)
     interpretation.scale = [ontology.rating_low, ontology.rating_high]

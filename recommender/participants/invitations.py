@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
-from propagation.imports.direct import _add as add_rows
+from propagation.imports.direct import add_people
 from propagation.imports.sql import among
 from propagation.imports.writer import locked
 from propagation.models import Person
@@ -39,7 +39,7 @@ def add_person(ontology: Ontology, ident: str, user: "Account | None" = None) ->
     with locked(ontology.pk):
         if people.exists():
             raise ConflictError(f"There is already a person “{ident.strip()}”. Choose another id.")
-        if rejected := add_rows(ontology, "people", [{"person": ident}], user)["rejected"]:
+        if rejected := add_people(ontology, [{"person": ident}], user)["rejected"]:
             raise InputError(f"The person cannot be added: {rejected[0]['error']}.")
         if person := people.first():
             return person

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true, doubleClick: "reset" };
-const SERIES = ["#6259d9", "#e8833a", "#2f9e8f", "#d45d9b", "#4a97d9", "#a38b1f", "#8a8d9c", "#a65fd1"];
+const SERIES = 8;
 const colours = new Map();
 const repaints = new Map();
 
@@ -34,7 +34,7 @@ function template() {
       font: { family, size: 12, color: token("muted") },
       paper_bgcolor: token("surface"),
       plot_bgcolor: token("surface"),
-      colorway: SERIES,
+      colorway: Array.from({ length: SERIES }, (_, at) => token(`series-${at}`)),
       margin: { l: 8, r: 8, t: 8, b: 8 },
       hoverlabel: { bgcolor: token("surface"), bordercolor: token("line-strong"), align: "left", font: { family, color: token("text") } },
       xaxis: axis,

@@ -90,7 +90,7 @@ def test_a_site_admin_makes_a_participant_account_linked_to_a_person(admin_clien
     member = {"username": "reader", "role": "participant", "person": "ann", "password": "a long phrase"}
     admin_client.post(f"/o/{ontology.slug}/settings/", member)
     assert client.login(username="reader", password="a long phrase")
-    assert "interests of ann" in client.get(f"/o/{ontology.slug}/").text
+    assert f"/my/{Person.objects.get().pk}/" in client.get(f"/o/{ontology.slug}/").text
 
 
 def test_an_ontology_admin_makes_no_accounts(client_as, ontology):

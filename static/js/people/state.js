@@ -1,37 +1,22 @@
-// A page's state, kept in its address. A control with data-state="NAME" shows and sets that value.
+// A control with data-state="NAME" shows and sets that value.
+
+import { onUpdate, state, update as change } from "../address.js";
+
+export { state };
 
 const END_OF_DAY = "T23:59:59";
 const controls = [...document.querySelectorAll("[data-state]")];
-const listeners = [];
-let writing;
-
-export let state = new URLSearchParams(location.search);
 
 /** The named values, as a query for `get` or `withQuery`. */
 export const pick = (...names) => Object.fromEntries(names.map((name) => [name, state.getAll(name)]));
 
 /** Null removes a value and a list repeats its name. Back undoes the change, unless it is `passing`. */
-export function update(changes, { passing = false } = {}) {
-  clearTimeout(writing);
-  if (!passing) history.replaceState(null, "", `?${state}`);
-  for (const [name, value] of Object.entries(changes)) {
-    state.delete(name);
-    [value ?? []].flat().forEach((one) => state.append(name, one));
-  }
-  if (passing) writing = setTimeout(() => history.replaceState(null, "", `?${state}`), 150);
-  else history.pushState(null, "", `?${state}`);
-  announce();
-}
+export const update = (changes, { passing = false } = {}) => change(changes, { step: !passing });
 
 /** Calls the listener now and after every change. */
 export function watch(listener) {
-  listeners.push(listener);
+  onUpdate(listener);
   listener();
-}
-
-function announce() {
-  showValues();
-  listeners.forEach((listener) => listener());
 }
 
 function showValues() {
@@ -52,10 +37,5 @@ for (const control of controls) {
   });
 }
 
-addEventListener("popstate", () => {
-  clearTimeout(writing);
-  state = new URLSearchParams(location.search);
-  announce();
-});
-
+onUpdate(showValues);
 showValues();

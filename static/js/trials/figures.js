@@ -50,7 +50,7 @@ function plot({ groups, weeks }, measure, period) {
   const data = groups.flatMap(({ name }, place) => {
     const figures = measure.groups[place][period];
     const aside = withBars ? 0.08 * (place - (groups.length - 1) / 2) : 0; // so that bars do not cover each other
-    const colour = token(`group-${place}`);
+    const colour = token(`series-${place}`);
     const series = {
       name: plain(clipped(name, 30)),
       legendgroup: `${place}`,
