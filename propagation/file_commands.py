@@ -169,7 +169,7 @@ def _chosen_interpretation(options: argparse.Namespace) -> Interpretation:
     return Interpretation.from_json({name: choice for name, choice in choices.items() if choice})
 
 
-def _understood(path: str, chosen: Interpretation) -> tuple[Table, Interpretation]:
+def understood(path: str, chosen: Interpretation) -> tuple[Table, Interpretation]:
     table = open_table(*load_files([path])[0], chosen)
     interpretation, questions = interpret(table, chosen)
     for question in questions:
@@ -180,7 +180,7 @@ def _understood(path: str, chosen: Interpretation) -> tuple[Table, Interpretatio
     return table, interpretation
 
 
-def _report_bad_rows(path: str, bad_rows: list[BadRow], skip: bool) -> None:
+def report_bad_rows(path: str, bad_rows: list[BadRow], skip: bool) -> None:
     if not bad_rows:
         return
     first = f"{path}, line {bad_rows[0].line}: {bad_rows[0].reason}."
@@ -193,13 +193,13 @@ def _report_bad_rows(path: str, bad_rows: list[BadRow], skip: bool) -> None:
 def _load_items(options: argparse.Namespace, names: NameIndex) -> tuple[dict[str, int], Tags]:
     described = {}
     if options.items:
-        table, interpretation = _understood(
+        table, interpretation = understood(
             options.items, Interpretation("items", decimal=options.decimal or "")
         )
         if not interpretation.columns["concept"]:
             raise InputError(f"{options.items}, line {table.header_line}: no column is called concept.")
         records = read_items(table, interpretation, names.resolve)
-        _report_bad_rows(options.items, records.bad_rows, options.skip_bad_rows)
+        report_bad_rows(options.items, records.bad_rows, options.skip_bad_rows)
         described = records.fields
     tags = [(item, *tag) for item, fields in enumerate(described.values()) for tag in fields["tags"].items()]
     return _numbered(described), Tags(*np.array(tags, float).reshape(-1, 3).T)
@@ -214,9 +214,9 @@ def _load_feedback(
             raise InputError(f"the item {quoted(item)} {cause}")
         return items[item]
 
-    table, interpretation = _understood(options.feedback, chosen)
+    table, interpretation = understood(options.feedback, chosen)
     rows = read_feedback(table, interpretation, names.resolve, find_item)
-    _report_bad_rows(options.feedback, rows.bad_rows, options.skip_bad_rows)
+    report_bad_rows(options.feedback, rows.bad_rows, options.skip_bad_rows)
     if not rows:
         raise InputError(f"{options.feedback} has no usable row below its header.")
     return rows, interpretation

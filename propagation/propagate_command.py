@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> None:
     model = make_model(
         scope, inputs.parameters, fit(evidence) if inputs.parameters.model == "calibrated" else None
     )
-    concepts = list(map(_cell, scope.hierarchy.ids))
+    concepts = list(map(csv_cell, scope.hierarchy.ids))
     write = sys.stdout.buffer.write
     write(b"person,concept,interest\n")
     for person in inputs.reported:
@@ -34,10 +34,10 @@ def run(options: argparse.Namespace) -> None:
         ranked = rank(interest, scope.hierarchy, scope.relevant, options.top)
         values = (interest[ranked] + 0.0).tolist()  # -0 becomes 0
         texts = {value: repr(value) for value in set(values)}  # siblings share values, and repr is slow
-        name = _cell(inputs.people[person])
+        name = csv_cell(inputs.people[person])
         rows = zip(ranked.tolist(), values, strict=True)
         write("".join([f"{name},{concepts[concept]},{texts[value]}\n" for concept, value in rows]).encode())
 
 
-def _cell(text: str) -> str:
+def csv_cell(text: str) -> str:
     return text if HARMLESS_ID.fullmatch(text) else next(csv_lines([text], []))[:-1]

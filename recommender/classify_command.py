@@ -9,8 +9,8 @@ from ontology_admin.formats import read_files
 from ontology_admin.formats.labels import display_label
 from ontology_admin.formats.names import NameIndex
 from propagation.engine import Hierarchy
-from propagation.file_commands import _report_bad_rows, _understood
-from propagation.propagate_command import _cell
+from propagation.file_commands import report_bad_rows, understood
+from propagation.propagate_command import csv_cell
 from propagation.reading import Interpretation, read_items
 from recommender.classifier import METHODS, Document, Task, classify, validation
 
@@ -51,13 +51,13 @@ def run(options: argparse.Namespace) -> None:
     best, confidences = (column[:, 0].tolist() for column in outcome.guesses)
     for item, guess, confidence in zip(unlabelled, best, confidences, strict=False):
         abstains = guess < 0 or confidence < options.min_confidence
-        concept = "" if abstains else _cell(hierarchy.ids[task.concepts[guess]])
-        lines.append(f"{_cell(item)},{concept},{confidence}\n")
+        concept = "" if abstains else csv_cell(hierarchy.ids[task.concepts[guess]])
+        lines.append(f"{csv_cell(item)},{concept},{confidence}\n")
     sys.stdout.buffer.write("".join(lines).encode())
 
 
 def _read(path: str, names: NameIndex, skip: bool, *, labelled: bool) -> dict[str, dict[str, Any]]:
-    table, interpretation = _understood(path, Interpretation("items"))
+    table, interpretation = understood(path, Interpretation("items"))
     columns = interpretation.columns
     if not (columns.get("title") or columns.get("text")):
         raise InputError(f"{path}, line {table.header_line}: no column is called title or text.")
@@ -66,7 +66,7 @@ def _read(path: str, names: NameIndex, skip: bool, *, labelled: bool) -> dict[st
     elif not columns["concept"]:
         raise InputError(f"{path}, line {table.header_line}: no column is called concept.")
     records = read_items(table, interpretation, names.resolve)
-    _report_bad_rows(path, records.bad_rows, skip)
+    report_bad_rows(path, records.bad_rows, skip)
     return records.fields
 
 

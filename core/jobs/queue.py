@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 LEASE_SECONDS = 30
 MOST_ATTEMPTS = 3
+REST_FACTOR = 4
 KEEP_AUTOMATIC_JOBS = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
@@ -67,6 +68,17 @@ def unfinished_job(kind: JobKind, **arguments: Any) -> Job | None:
     """The queued or running job of this kind that has these arguments, if any."""
     matching = {f"arguments__{name}": value for name, value in arguments.items()}
     return Job.objects.filter(kind=kind.name, state__in=Job.UNFINISHED, **matching).first()
+
+
+def may_repeat(last: Job | None, *, inputs_changed: bool, now: datetime, least_rest: timedelta) -> bool:
+    """Whether automatic work may start again. Resting keeps a stream of changes from filling a worker's day,
+    and a job that failed or was cancelled waits for its inputs to change."""
+    if last is None:
+        return True
+    if last.finished is None or (last.state != Job.State.DONE and not inputs_changed):
+        return False
+    took = last.finished - (last.started or last.finished)
+    return now - last.finished >= max(least_rest, REST_FACTOR * took)
 
 
 def cancel_job(job: Job) -> None:

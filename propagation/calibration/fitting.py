@@ -43,7 +43,7 @@ def refit(context: Context, progress: Callable[[float, str], None] = lambda done
     """Returns the row as it then is: of two fits that overlap, the one that read its data last stays."""
     began, inputs, folder = timezone.now(), fit_inputs(context), calibration_of(context).folder
     progress(0.0, "Reading feedback")
-    setup, log = Setup.saved(context.ontology, context), whole_history(context.ontology).log
+    setup, log = Setup.saved(context.ontology, context), whole_history(context.ontology, estimated=False).log
     evidence = observe(log, setup.scope, weights=setup.weights, at=setup.at, tags=tags_of(context.ontology))
     learnt = fit(evidence, progress=lambda done: progress(0.3 + 0.7 * done, "Learning from the crowd"))
     file = save_arrays(folder, learnt.to_arrays())

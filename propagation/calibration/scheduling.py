@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError
 from django.utils import timezone
 
-from core.models import Job
+from core.jobs.queue import may_repeat
 from propagation.calibration.fitting import fit_inputs, start_refit
 from propagation.models import Calibration
 
 GATHERING = timedelta(seconds=5)  # changes within this time share one fit
-LEAST_REST, REST_FACTOR = timedelta(seconds=30), 5  # after a job; the factor multiplies its duration
+LEAST_REST = timedelta(seconds=30)
 WHAT_IF_LIFE = timedelta(days=1)  # a fit that is only a what-if is not kept up once unused for this long
 
 
@@ -38,10 +38,6 @@ def _refresh(calibration: Calibration, now: datetime) -> None:
 
 
 def _may_start(calibration: Calibration, inputs: str, now: datetime) -> bool:
-    """A stream of events never fills a worker's day, and a job that was stopped waits for a change."""
-    job = calibration.job
-    if job is None:
-        return True
-    if job.finished is None or (job.state != Job.State.DONE and calibration.attempted == inputs):
-        return False
-    return now - job.finished >= max(LEAST_REST, REST_FACTOR * (job.finished - (job.started or job.finished)))
+    return may_repeat(
+        calibration.job, inputs_changed=calibration.attempted != inputs, now=now, least_rest=LEAST_REST
+    )

@@ -55,6 +55,8 @@ class Batch(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     # The FeedbackState version that published it. Readers ignore a batch without one.
     version = models.PositiveBigIntegerField(null=True)
+    # Its events are guesses. They enter profiles, but nothing is tested or fitted on them.
+    estimated = models.BooleanField(default=False)
     upload = models.FileField(upload_to=_import_path, max_length=200, blank=True)
     rejected_rows = models.FileField(upload_to=_import_path, max_length=200, blank=True)
     # Until the import, what the user chose. After it, all that was applied.

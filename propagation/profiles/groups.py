@@ -59,17 +59,17 @@ def own_history(ontology: Ontology, person: Person) -> History:
     return _own_histories.get((ontology.uid, ontology.feedback.version, person.pk), load)
 
 
-def whole_history(ontology: Ontology) -> History:
+def whole_history(ontology: Ontology, *, estimated: bool = True) -> History:
     """Everybody's history, with people numbered as on the roster."""
 
     def load() -> History:
-        log, roster = all_events(ontology), roster_of(ontology)
+        log, roster = all_events(ontology, estimated=estimated), roster_of(ontology)
         log = replace(log, person=roster.numbers(log.person), people=len(roster))
         drawn = load_declarations(Declaration.objects.filter(person__ontology=ontology))
         drawn = replace(drawn, person=roster.numbers(drawn.person))
         return History(log if log.person.min(initial=0) >= 0 else log.take(log.person >= 0), drawn)
 
-    return _whole_histories.get((ontology.uid, ontology.feedback.version), load)
+    return _whole_histories.get((ontology.uid, ontology.feedback.version, estimated), load)
 
 
 def evidence_from(setup: Setup, history: History) -> Evidence:

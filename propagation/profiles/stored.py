@@ -42,18 +42,21 @@ def load_events(events: QuerySet[Event]) -> EventLog:
     return EventLog(**dict(zip((*_NUMBERS[2:], "action"), table, strict=True)), actions=list(codes), people=0)
 
 
-def all_events(ontology: Ontology) -> EventLog:
-    """Every published event. Only the batches published since the last call are read."""
+def all_events(ontology: Ontology, *, estimated: bool = True) -> EventLog:
+    """Published events, with or without estimated ones. Only batches newer than the last call are read."""
     state = ontology.feedback
-    known = _whole_logs.peek(ontology.uid)
+    estimated = estimated or not ontology.batches.filter(estimated=True, version__isnull=False).exists()
+    known = _whole_logs.peek((ontology.uid, estimated))
     if known and known.epoch == state.epoch and known.version == state.version:
         return known.log
     events = Event.objects.published(ontology.pk).filter(batch__version__lte=state.version)
+    if not estimated:
+        events = events.filter(batch__estimated=False)
     if known and known.epoch == state.epoch and known.version < state.version:
         log = EventLog.concatenate([known.log, load_events(events.filter(batch__version__gt=known.version))])
     else:
         log = load_events(events)
-    return _whole_logs.put(ontology.uid, _Loaded(state.epoch, state.version, log)).log
+    return _whole_logs.put((ontology.uid, estimated), _Loaded(state.epoch, state.version, log)).log
 
 
 def tags_of(ontology: Ontology) -> Tags:

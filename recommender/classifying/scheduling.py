@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError
 from django.utils import timezone
 
-from core.models import Job
+from core.jobs.queue import may_repeat
 from ontology_admin.access import published
 from ontology_admin.models import Ontology
 from propagation.imports.tagging import machine_tags
@@ -14,7 +14,7 @@ from recommender.classifying.training import example_tags, inputs_of, start_trai
 from recommender.models.classifying import Classification
 
 PATIENCE = timedelta(minutes=2)  # how long changes that keep coming can put a run off
-LEAST_REST, REST_FACTOR = timedelta(seconds=10), 4  # after a job; the factor multiplies its duration
+LEAST_REST = timedelta(seconds=10)
 
 
 def classify_stale(now: datetime | None = None) -> None:
@@ -53,10 +53,6 @@ def _has_work(ontology_id: int) -> bool:
 
 
 def _may_start(classification: Classification, inputs: str, now: datetime) -> bool:
-    """Training never fills a worker's day, and a job that failed or was cancelled waits for a change."""
-    job = classification.job
-    if job is None:
-        return True
-    if job.finished is None or (job.state != Job.State.DONE and classification.attempted == inputs):
-        return False
-    return now - job.finished >= max(LEAST_REST, REST_FACTOR * (job.finished - (job.started or job.finished)))
+    return may_repeat(
+        classification.job, inputs_changed=classification.attempted != inputs, now=now, least_rest=LEAST_REST
+    )

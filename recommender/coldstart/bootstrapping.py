@@ -132,7 +132,9 @@ def _store(
         rows = [row for row in rows if row[0] not in skipped and (row[2] is None or row[2] in items)]
         if not rows:
             return {"import": None, "people": 0, "events": 0}
-        batch = Batch.objects.create(ontology=ontology, name=name, kind="feedback", user_id=user_id)
+        batch = Batch.objects.create(
+            ontology=ontology, name=name, kind="feedback", estimated=True, user_id=user_id
+        )
         Bootstrap.objects.create(batch=batch, method=asdict(method))
         ontology.feedback = state
         # Dated like the newest event: a later time would age everybody else's feedback.

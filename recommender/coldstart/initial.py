@@ -26,7 +26,7 @@ from recommender.community.profiles import Method, borrowed
 
 def given_events(ontology: Ontology) -> QuerySet[Event]:
     """What people did themselves, so that no initial profile is made from another."""
-    return Event.objects.published(ontology.pk).filter(batch__bootstrap__isnull=True)
+    return Event.objects.published(ontology.pk).filter(batch__estimated=False)
 
 
 def person_keys(ontology: Ontology, idents: Sequence[str]) -> dict[str, int]:

@@ -49,7 +49,7 @@ class Stored(NamedTuple):
 def load(setup: Setup, events: int | None = None) -> Stored:
     """The first `events` events, or all. Only people who have any are numbered. Drawn interests stay out."""
     ontology, state = setup.ontology, setup.ontology.feedback
-    log = all_events(ontology).take(slice(events))
+    log = all_events(ontology, estimated=False).take(slice(events))
     pks, person = np.unique(log.person, return_inverse=True)
     log = replace(log, person=person, people=len(pks))
     counters = (state.version, state.epoch, state.tags_version)

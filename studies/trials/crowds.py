@@ -23,7 +23,7 @@ def week_of(group: TrialGroup, at: float) -> int:
 
 
 def learn_crowd(group: TrialGroup, setup: Setup, week: int) -> Crowd:
-    log, at = whole_history(setup.ontology).log, group.trial.started + week * WEEK
+    log, at = whole_history(setup.ontology, estimated=False).log, group.trial.started + week * WEEK
     log = log.take((log.concept < len(setup.snapshot.ids)) & (log.time <= at))
     learnt = fit(observe(log, setup.scope, weights=setup.weights, at=at, tags=tags_of(setup.ontology)))
     return _crowd(f"{group.treatment_name}-week-{week}", learnt, at)

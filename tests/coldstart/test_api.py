@@ -6,8 +6,11 @@ from core.models import Job
 from ontology_admin.models import Ontology
 from propagation.imports import add_feedback, add_items
 from propagation.models import Event, FeedbackState, Person
+from propagation.profiles.setup import Setup, context_named
+from propagation.profiles.stored import all_events
 from recommender.community.exporting import SYNTAXES
 from recommender.recommending import recommend
+from studies.lab.stored import load
 from tests.coldstart.test_community import GROUP
 
 ITEMS = [
@@ -104,6 +107,14 @@ def test_bootstrapping_starts_recommendations_once_and_can_be_undone(api):
     api.finish(api.client.delete(f"{api.root}imports/{batch}/"))
     assert not Person.objects.filter(ident="a").exists()
     assert api.post("bootstrap", person="a").status_code == 201
+
+
+def test_the_lab_never_tests_on_an_initial_profile(api):
+    add_feedback(api.ontology, [{"person": "b", "concept": "white", "action": "like", "time": WHEN}])
+    api.post("bootstrap", person="a", variant="new-system")
+    ontology = Ontology.objects.get()
+    assert len(all_events(ontology)) == 3
+    assert len(load(Setup.saved(ontology, context_named(ontology))).history.log) == 1
 
 
 def test_an_authorship_already_in_the_feedback_is_not_doubled(api):

@@ -1,7 +1,7 @@
 // The cards of concepts that need a curator's attention.
 
 import { count, el, fill } from "../dom.js";
-import { update } from "../people/state.js";
+import { update } from "../controls.js";
 import { byId, percent, place } from "./shared.js";
 
 const FEW = 5;

@@ -2,7 +2,7 @@
 
 import { get, oneAtATime } from "../api.js";
 import { count, el, fill, icon } from "../dom.js";
-import { state, update, watch } from "../people/state.js";
+import { state, update, watch } from "../controls.js";
 import { itemRow } from "./rows.js";
 import { api, byId, mayEdit } from "./shared.js";
 

@@ -3,7 +3,7 @@
 import { withQuery } from "../api.js";
 import { count, el, fill, short } from "../dom.js";
 import { byId, pager, panel } from "./parts.js";
-import { pick, state, update, watch } from "./state.js";
+import { pick, state, update, watch } from "../controls.js";
 
 const PAGE = 25;
 const ATTRIBUTES_SHOWN = 5;

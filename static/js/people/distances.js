@@ -5,7 +5,7 @@ import { clipped, downloadImage, draw, plain, sequentialScale } from "../charts.
 import { conceptSearch } from "../combobox.js";
 import { count, fill, plural, short } from "../dom.js";
 import { byId, panel, showTrail, startOver } from "./parts.js";
-import { pick, state, update, watch } from "./state.js";
+import { pick, state, update, watch } from "../controls.js";
 
 const LABELLED = 120;
 const ROW_PIXELS = 11;

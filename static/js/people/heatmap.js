@@ -6,7 +6,7 @@ import { conceptSearch } from "../combobox.js";
 import { count, el, fill, icon, plural, short, toast } from "../dom.js";
 import { heatmapFigure, lastOf, MARGIN, signed } from "./heatmap_figure.js";
 import { bars, byId, onSubmit, pager, panel, showTrail, startOver } from "./parts.js";
-import { pick, state, update, watch } from "./state.js";
+import { pick, state, update, watch } from "../controls.js";
 
 const ORDER_DEPENDS_ON = ["context", "at", "cohort", "concept", "measure", "offset"];
 const ALL_ROWS = { first: null, last: null, selected: null };

@@ -2,7 +2,7 @@
 
 import { get, oneAtATime, ontologyApi, withQuery } from "../api.js";
 import { count, el, fill, icon, short } from "../dom.js";
-import { watch } from "./state.js";
+import { watch } from "../controls.js";
 
 export const byId = (id) => document.getElementById(id);
 

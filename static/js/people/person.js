@@ -5,7 +5,7 @@ import { clipped, downloadImage, draw, plain } from "../charts.js";
 import { conceptSearch } from "../combobox.js";
 import { el, fill, icon, pageData, short, toast } from "../dom.js";
 import { bars, byId, pager, panel } from "./parts.js";
-import { pick, state, update, watch } from "./state.js";
+import { pick, state, update, watch } from "../controls.js";
 
 const EVENTS_PER_PAGE = 20;
 const DISLIKES_SHOWN = 3;

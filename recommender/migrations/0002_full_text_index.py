@@ -1,4 +1,4 @@
-"""The full-text index of items. No model describes it, so keep this file when squashing migrations.
+"""The full-text index of items. No model describes it.
 
 SQLite drops a table's triggers when Django rebuilds the table. A later migration that alters Item must
 therefore run `drop` before and `create` after.
@@ -61,5 +61,5 @@ def drop(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("recommender", "0004_invitation")]
+    dependencies = [("recommender", "0001_initial")]
     operations = [migrations.RunPython(create, drop)]

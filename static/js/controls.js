@@ -1,6 +1,6 @@
 // A control with data-state="NAME" shows and sets that value.
 
-import { onUpdate, state, update as change } from "../address.js";
+import { onUpdate, state, update as change } from "./address.js";
 
 export { state };
 
