@@ -201,6 +201,54 @@ def test_liking_counts_even_where_nobody_acts_twice():
     assert liked > other
 
 
+def test_actions_of_one_moment_are_one_occasion():
+    rows = [{"concept": RED, "time": 1, "value": 1}] * 3
+    rows += [{"concept": STOUT, "time": time, "value": 1} for time in (1, 2, 3)]
+    rows += [{"person": 2, "concept": RED, "time": 3, "value": 0.25}]
+    actions = observe(EventLog.from_rows(rows), WINE).actions
+    table = {
+        name: actions.sparse(getattr(actions, name), WINE.layout.size).toarray()[:, WINE.node[[RED, STOUT]]]
+        for name in ("value", "occasions", "weight")
+    }
+    assert table["value"].tolist() == [[3, 3], [0, 0], [0.25, 0]]
+    assert table["occasions"].tolist() == [[1, 3], [0, 0], [0.25, 0]]
+    assert table["weight"][0, 0] < 1 < table["weight"][0, 1] < 3
+
+
+def test_a_rising_concept_overtakes_a_fading_one_that_was_as_popular():
+    random, (fading, rising), steady = np.random.default_rng(0), LEAVES[:2], LEAVES[2:8]
+    rows = [
+        {"person": person, "concept": concept, "time": time + random.random()}
+        for person in range(150)
+        for time in range(8)
+        for concept in (*steady, fading if time < 4 else rising)
+        if random.random() < 0.3
+    ]
+    model = CalibratedModel(SCOPE, CALIBRATED, fit(observe(EventLog.from_rows(rows), SCOPE)))
+    interest = model.profile(observe(EventLog.from_rows([], 1), SCOPE), 0).interest
+    assert interest[rising] > 2 * interest[fading]
+
+
+@pytest.mark.parametrize("slope", [1, -1])
+def test_a_concept_with_few_raters_leans_on_others_with_few(slope, monkeypatch):
+    random, scope = np.random.default_rng(0), Scope(Hierarchy.from_parents({f"c{n}": "x" for n in range(40)}))
+    fame = np.linspace(0.1, 1, 40)
+    means = 3 + 2 * slope * (fame - 0.5)
+    rows = [
+        {"person": person, "concept": concept, "rating": np.clip(random.normal(means[concept]), 1, 5)}
+        for person, concept in np.argwhere(random.random((10, 40)) < fame)
+    ]
+
+    def error():
+        model = CalibratedModel(scope, CALIBRATED, fit(observe(EventLog.from_rows(rows), scope)))
+        predicted = model.predict_ratings(observe(EventLog.from_rows([], 1), scope), [0], range(40))[0]
+        return np.mean((1 + 4 * predicted - means) ** 2)
+
+    with_fame = error()
+    monkeypatch.setattr(ratings_module, "FAME_VARIANCE", 0)
+    assert with_fame < 0.8 * error()
+
+
 def test_a_container_has_the_interest_of_what_is_in_it():
     rows = [{"person": n, "concept": (RED, STOUT)[n % 2], "time": t} for n in range(12) for t in range(6)]
     evidence = observe(EventLog.from_rows(rows), WINE)

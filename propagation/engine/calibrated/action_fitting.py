@@ -8,7 +8,6 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 from scipy.special import expit
 
 from ..arrays import Floats, Ints, Mask, floats, ints, owners
-from ..scope import Scope
 from .actions import (
     BANDS,
     KNOTS,
@@ -22,13 +21,14 @@ from .actions import (
     knot_shares,
 )
 from .covariance import CELLS
-from .observations import Rows, Timeline, starts
+from .observations import NOTHING, Rows, Timeline, starts
 
 FEWEST_JUDGES, MOST_JUDGES = 8, 2000  # people whose later actions teach the blend
 MOST_CELLS = 15_000_000  # of histories × concepts scored for that
-MOST_CASES = 60_000  # of those cells, kept for the regression
+MOST_CASES = 150_000  # of those cells, kept for the regression
 COMPANY_RANK, COMPANY_BOOST = 64, 5.0
 LATER_SHARE = 0.25
+LATEST_SHARE = 0.15  # of the crowd's actions, which show the trend
 RARE = 10.0  # people added to every concept's count, so that a rare concept cannot make a pattern
 HOLD, SMOOTH = 3.0, 30.0  # penalties on leaving the usual blend, and on differences between knots
 
@@ -50,24 +50,38 @@ def fit_actions(
 ) -> ActionFit:
     """`liked` has a row, never empty, for each of `people`. `population` counts those with any feedback."""
     scope = timeline.scope
-    whole = _crowd(scope, liked, population, random)
+    whole = _crowd(timeline, people, liked, population, random)
     repeating = random.permutation(np.flatnonzero(np.diff(timeline.start)[people] > 1))
     most = min(len(people) // 3, MOST_JUDGES, max(100, MOST_CELLS // (3 * scope.layout.size)))
     judges = repeating[:most]
     if len(judges) < FEWEST_JUDGES:
         return whole
-    others = _crowd(scope, liked.of(np.setdiff1d(np.arange(len(people)), judges)), population, random)
+    rest = np.setdiff1d(np.arange(len(people)), judges)
+    others = _crowd(timeline, people[rest], liked.of(rest), population, random)
     earlier, later = _histories(timeline, people[judges], random)
     cases = _cases(ActionModel(scope, others), earlier, later, np.unique(liked.node), random)
     return dataclasses.replace(whole, blend=_blends(cases))
 
 
-def _crowd(scope: Scope, liked: Rows, population: int, random: np.random.Generator) -> ActionFit:
+def _crowd(
+    timeline: Timeline, people: Ints, liked: Rows, population: int, random: np.random.Generator
+) -> ActionFit:
     nodes, place = np.unique(liked.node, return_inverse=True)
     counts = floats(np.bincount(place))
-    liked, people = liked._replace(node=place), floats([liked.people, population])
+    occasions, latest = (
+        floats(np.bincount(rows.node, np.maximum(rows.occasions, 0), timeline.scope.layout.size))[nodes]
+        for rows in (liked, timeline.latest(people, LATEST_SHARE))
+    )
+    traits = np.column_stack([_lift(occasions, counts), _lift(latest, occasions)])
+    liked, sizes = liked._replace(node=place), floats([liked.people, population])
     patterns, company = _patterns(liked, counts, random), _company(liked, counts, random)
-    return ActionFit(scope.concept[nodes], counts, patterns, company, people, USUAL_BLENDS)
+    return ActionFit(timeline.scope.concept[nodes], counts, traits, patterns, company, sizes, USUAL_BLENDS)
+
+
+def _lift(amounts: Floats, bases: Floats) -> Floats:
+    """The logarithm of each amount against its share by `bases`. It stays near 0 where those are small."""
+    usual = (amounts.sum() + NOTHING) / (bases.sum() + NOTHING)
+    return floats(np.log((amounts / usual + RARE) / (bases + RARE)))
 
 
 def _patterns(liked: Rows, counts: Floats, random: np.random.Generator) -> Floats:

@@ -4,6 +4,7 @@ import dataclasses
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from ..arrays import Floats, Ints, entries, floats, ints, owners
@@ -19,9 +20,9 @@ KNOTS = np.log1p([1, 8, 64, 512])  # sizes of history at which the blend is lear
 UNKNOWN_SHARE = 0.03  # stands for every concept's popularity when there is no crowd
 
 # The signals, in the order of `ActionModel.signals`, with their weights before any is learnt.
-CROWD, OWN, NEAR, ALIKE, TOGETHER = slice(0, 4), slice(4, 7), 7, slice(8, 11), slice(11, 13)
-USUAL_NEW = np.array([*(-1.2, 1, 0, 0), *(0, 0, 0), 0.6, *(0, 0, 0), *(0, 0)])
-USUAL_FAMILIAR = np.array([*(-0.5, 0.4, 0, 0), *(0.6, 1.2, 0.5), 0.4, *(0, 0, 0), *(0, 0)])
+CROWD, OWN, NEAR, ALIKE, TOGETHER = slice(0, 6), slice(6, 10), 10, slice(11, 14), slice(14, 16)
+USUAL_NEW = np.array([*(-1.2, 1, 0, 0, 0, 0), *(0, 0, 0, 0), 0.6, *(0, 0, 0), *(0, 0)])
+USUAL_FAMILIAR = np.array([*(-0.5, 0.4, 0, 0, 0, 0), *(0.6, 1.2, 0.5, 0), 0.4, *(0, 0, 0), *(0, 0)])
 USUAL_BLENDS = np.array([np.tile(usual, (len(KNOTS), 1)) for usual in (USUAL_NEW, USUAL_FAMILIAR)])
 LEAST_OWN = 0.5  # even where nobody acts twice on a concept, acting on it shows interest
 
@@ -32,6 +33,7 @@ class ActionFit:
 
     concepts: Ints  # all that were acted on, with:
     counts: Floats  # how many people did
+    traits: Floats  # two logarithms, 0 for a usual concept: how often people return to it, and its trend
     patterns: Floats  # where each lies along the main differences between people
     company: Floats  # the product of two rows is how much acting on one concept predicts the other
     people: Floats  # how many have acted, and how many have any feedback
@@ -81,10 +83,12 @@ class ActionModel:
         self.floor = 0.0 if fit else float(expit(USUAL_NEW[:2] @ [1, logit(UNKNOWN_SHARE)]))  # reads as 0
         share = np.full(size, UNKNOWN_SHARE)
         self.patterns = self.company = np.zeros((size, 0))
+        traits = np.zeros((size, 2))
         if fit:
-            share, self.patterns, self.company = _spread_over(scope, fit)
+            share, traits, self.patterns, self.company = _spread_over(scope, fit)
         self.itself = np.minimum(np.sum(self.company**2, axis=1), 0.95)
         self.popularity = logit(share)
+        self.standing = np.vstack([np.ones(size), self.popularity, share, traits.T])  # the same for everybody
         usual = np.arange(size), share / max(share.sum(), 1e-300)
         self.expected = np.maximum(self.nearness.fading.spread(*usual)[:size], 0)
 
@@ -101,11 +105,11 @@ class ActionModel:
         result = np.zeros((len(USUAL_NEW), liked.people, len(nodes)))
         strength = np.log1p(liked.value)
         total = liked.totals(strength)[:, None]
-        result[0], result[1], result[2] = 1, self.popularity[nodes], expit(self.popularity[nodes])
-        result[3] = _softened(total * self.expected[nodes], total)
+        result[: len(self.standing)] = self.standing[:, None, nodes]
+        result[CROWD.stop - 1] = _softened(total * self.expected[nodes], total)
         result[NEAR] = _softened(self.nearness.received(liked, strength, nodes), total)
         person, column, here = _cells(liked, nodes, len(self.popularity))
-        own = np.tanh(2 * liked.value), strength, np.log1p(np.maximum(liked.weight, 0))
+        own = np.tanh(2 * liked.value), strength, *np.log1p(np.maximum([liked.weight, liked.occasions], 0))
         result[OWN, person, column] = np.array(own)[:, here]
         vote = _votes(liked)
         taste = liked.sparse(vote, len(self.patterns)) @ self.patterns
@@ -139,7 +143,7 @@ class ActionModel:
             pulls += amounts * _ratio(term, liked.totals(amounts))[person]
         base, full = (self._chance(liked, odds.sum(0)[:, None])[:, 0] for odds in (terms[CROWD], terms))
         # `base` holds for someone who has passed the concept by. One who has not is owed a newcomer's.
-        newcomer = expit(self.blend[0, 0, :3] @ [1, self.popularity[node], expit(self.popularity[node])])
+        newcomer = expit(self.blend[0, 0, : len(self.standing)] @ self.standing[:, node])
         owed = np.maximum(base, np.minimum(newcomer * self.acting - self.floor, (base + full) / 2))
         base = np.where(liked.totals(floats(here)) > 0, owed, base)
         result = np.zeros(len(actions.node))
@@ -216,8 +220,8 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     return np.divide(top, bottom, out=np.zeros(len(top)), where=bottom != 0)
 
 
-def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats, Floats]:
-    """Every node's popularity, patterns and company. A node that few acted on leans on its relatives."""
+def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats, Floats, Floats]:
+    """Every node's popularity, traits, patterns and company. Where few acted, relatives help out."""
     size, nodes = scope.layout.size, nodes_of(scope, fit.concepts)
     kept = nodes >= 0
     nodes, counts = nodes[kept], fit.counts[kept]
@@ -231,6 +235,5 @@ def _spread_over(scope: Scope, fit: ActionFit) -> tuple[Floats, Floats, Floats]:
     share = (np.minimum(count, fit.people[0]) + 0.1 + 0.5 * nearby / (0.5 + nearby)) / (fit.people[0] + 2)
     patterns = np.where(count[:, None] > 0, sums[:, 2:], around[:, 2:])
     patterns /= np.where(count > 0, count, 1 + around[:, 0])[:, None]
-    company = np.zeros((size, fit.company.shape[1]))
-    np.add.at(company, nodes, (counts / count[nodes])[:, None] * fit.company[kept])
-    return floats(share), floats(patterns), company
+    merging = csr_array((counts / count[nodes], (nodes, np.flatnonzero(kept))), (size, len(kept)))
+    return floats(share), merging @ fit.traits, floats(patterns), merging @ fit.company

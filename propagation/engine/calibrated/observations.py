@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,17 +22,19 @@ from ..parameters import DEFAULT_WEIGHTS, Parameters
 from ..scope import Scope
 
 NOTHING = 1e-9  # smaller feedback or confidence is none
-RECENT_SHARE = 0.25  # of a person's actions: going back this far divides an action's recency by e
+RECENT_SHARE = 0.25  # of a person's occasions: going back this far divides recency by e
 
 
 class Rows(NamedTuple):
     """Compressed rows by person. For ratings `value` is from 0 to 1 and `weight` is the confidence of
-    the tags behind it; for actions they are the summed feedback and the recent part of it."""
+    the tags behind it. For actions `value` is the summed feedback, `occasions` counts all actions of one
+    moment as one at most, and `weight` is the recent part of that count."""
 
     start: Ints
     node: Ints
     value: Floats
     weight: Floats
+    occasions: Floats
 
     @property
     def people(self) -> int:
@@ -44,17 +46,20 @@ class Rows(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Rows"]) -> "Rows":
-        _, node, value, weight = map(np.concatenate, zip(*parts, strict=True))
-        return cls(starts(np.concatenate([part.sizes for part in parts])), node, value, weight)
+        _, *columns = map(np.concatenate, zip(*parts, strict=True))
+        return cls(starts(np.concatenate([part.sizes for part in parts])), *columns)
 
     def of(self, people: Any) -> "Rows":
         people = ints(people)
         at = entries(self.start, people)
         start = starts(self.start[people + 1] - self.start[people])
-        return Rows(start, self.node[at], self.value[at], self.weight[at])
+        return Rows(start, self.node[at], self.value[at], self.weight[at], self.occasions[at])
 
     def where(self, kept: Mask) -> "Rows":
-        return Rows(starts(kept)[self.start], self.node[kept], self.value[kept], self.weight[kept])
+        if kept.all():
+            return self
+        start = starts(kept)[self.start]
+        return Rows(start, self.node[kept], self.value[kept], self.weight[kept], self.occasions[kept])
 
     def totals(self, values: Floats) -> Floats:
         """Each person's sum of `values`, which has one for every entry."""
@@ -88,14 +93,33 @@ class Timeline:
     time: Floats
 
     def summed(self, start: Ints, order: Ints) -> Rows:
-        """Sums over any runs of actions, each oldest first. Actions of one time are equally recent."""
-        run, time = owners(start), self.time[order]
-        ends = np.flatnonzero(np.append((run[1:] != run[:-1]) | (time[1:] != time[:-1]), True))
-        later = start[run + 1] - 1 - np.repeat(ends, np.diff(ends, prepend=-1))[: len(run)]
-        recency = np.exp(-later / (1 + RECENT_SHARE * np.diff(start)[run]))
-        feedback = self.feedback[order]
-        rows = _summed(self.scope, self.log, self.tags, start, order, feedback, feedback * recency)
+        """Sums over any runs of actions, each oldest first. The actions of one time are one occasion."""
+        opens = np.ones(len(order) + 1, bool)
+        opens[1:-1] = self.time[order[1:]] != self.time[order[:-1]]
+        opens[start] = True
+        bounds = np.flatnonzero(opens)
+        first = np.searchsorted(bounds, start)  # each run's first occasion
+        targets = self.log.concept[order], self.log.item[order]
+        bounds, node, value = _sums(self.scope, self.tags, bounds, *targets, self.feedback[order])
+        once = value.clip(-1, 1)
+        recent = once * np.repeat(_recency(first), np.diff(bounds))
+        targets = self.scope.concept[node], np.full(len(node), -1)
+        by_run = partial(_sums, self.scope, NO_TAGS, bounds[first], *targets)
+        rows = Rows(*by_run(value), by_run(recent)[2], by_run(once)[2])
         return rows.where(np.abs(rows.value) > NOTHING)
+
+    def latest(self, people: Ints, share: float) -> Rows:
+        """Sums over the latest `share` of all that these people did, and whatever else is as late."""
+        order = self.order[entries(self.start, people)]
+        kept = self.time[order] >= np.quantile(self.time[order], 1 - share, method="lower")
+        return self.summed(starts(kept)[starts(np.diff(self.start)[people])], order[kept])
+
+
+def _recency(first: Ints) -> Floats:
+    """Of each occasion, in runs that begin at `first`."""
+    run = owners(first)
+    later = first[run + 1] - 1 - np.arange(len(run))
+    return floats(np.exp(-later / (1 + RECENT_SHARE * np.diff(first)[run])))
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -146,18 +170,19 @@ def _ratings(log: EventLog, scope: Scope, tags: Tags, time: Floats, rated: Ints)
     start, order = group_by(log.person[rated], log.people)
     rated = rated[order]
     share = (log.rating[rated] - log.low[rated]) / (log.high[rated] - log.low[rated])
-    sums = _summed(scope, log, tags, start, rated, share, np.ones(len(rated)))
+    by_person = partial(_sums, scope, tags, start, log.concept[rated], log.item[rated])
+    confidence = by_person(np.ones(len(rated)))[2]
+    sums = Rows(*by_person(share), confidence, np.ones(len(confidence)))
     sums = sums.where(sums.weight > NOTHING)
     return sums._replace(value=sums.value / sums.weight, weight=np.minimum(sums.weight, 1))
 
 
-def _summed(
-    scope: Scope, log: EventLog, tags: Tags, start: Ints, rows: Ints, value: Floats, weight: Floats
-) -> Rows:
-    targets = start, np.arange(len(rows)), log.concept[rows], log.item[rows]
+def _sums(
+    scope: Scope, tags: Tags, start: Ints, concept: Ints, item: Ints, value: Floats
+) -> tuple[Ints, Ints, Floats]:
+    """Compressed rows of each run's sums by node. Their layout does not depend on `value`."""
     places = *tags.by_item, scope.hierarchy.target, scope.node
-    start, node, values = _sum_by_person(*targets, floats(value), *places)
-    return Rows(start, node, values, _sum_by_person(*targets, floats(weight), *places)[2])
+    return _sum_by_person(ints(start), np.arange(len(value)), concept, item, floats(value), *places)
 
 
 def _with_declared(ratings: Rows, declared: Declared, scope: Scope) -> Rows:
@@ -169,7 +194,7 @@ def _with_declared(ratings: Rows, declared: Declared, scope: Scope) -> Rows:
     weight = np.concatenate([np.ones(len(declared.level)), ratings.weight])
     _, first = np.unique(person * scope.layout.size + node, return_index=True)
     start = starts(np.bincount(person[first], minlength=ratings.people))
-    return Rows(start, node[first], value[first], weight[first])
+    return Rows(start, node[first], value[first], weight[first], np.ones(len(first)))
 
 
 def observed(evidence: Evidence) -> Observations:

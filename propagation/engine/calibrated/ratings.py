@@ -15,6 +15,7 @@ from .solving import MOST_DIRECT, explained_variance, solve
 NEUTRAL = 0.5
 NOISE_SHARE = 0.2  # of the variance that no other concept explains: what a second asking would change
 SCALE_PRIOR = 8  # ratings after which a person's own variability counts as much as the crowd's
+FAME_VARIANCE = 0.05  # beforehand, of the gap between the most and the least rated concepts' means
 MOST_CANDIDATES = 1000
 
 
@@ -162,12 +163,16 @@ class RatingModel:
 def crowd_mean(
     scope: Scope, nodes: Ints, counts: Floats, averages: Floats, between: Variances, within: float
 ) -> tuple[Floats, Floats]:
-    """Every node's mean rating, leaning on its relatives where few rated it, and that mean's variance."""
+    """Every node's mean rating, and that mean's variance. Where few rated it, it leans on its relatives
+    and on concepts with about as many raters, since people often choose to rate what they like."""
     size = scope.layout.size
     count = np.bincount(nodes + 1, counts, size + 1)[1:]
     rated = np.flatnonzero(count)
     lead = np.bincount(nodes + 1, counts * (averages - NEUTRAL), size + 1)[1:][rated] / count[rated]
     covariance = Covariance.prior(Kinship(scope, between.k), between.shared, between.kin, between.own)
+    if len(rated):
+        fame = np.where(count > 0, count - count[rated].mean(), 0) / count.max()
+        covariance = dataclasses.replace(covariance, loadings=fame[:, None], gains=floats([FAME_VARIANCE]))
     weights = solve(covariance, ints([0, len(rated)]), rated, within / count[rated], lead)
     mean = NEUTRAL + covariance.times(np.arange(size), rated, weights[:, None])[:, 0]
     return mean, floats(1 / (1 / (between.own + between.kin / 2) + count / within))
