@@ -37,7 +37,8 @@ class SQLiteIndex:
 class PostgreSQLIndex:
     def matching(self, terms: list[Term], *, in_heading: bool = False) -> Ints:
         column = "search_heading" if in_heading else "search_all"
-        sql = f"SELECT id FROM propagation_item WHERE {column} @@ to_tsquery('english', %s)"
+        # The subquery hides how common the words are, which keeps the planner from reading every vector.
+        sql = f"SELECT id FROM propagation_item WHERE {column} @@ (SELECT to_tsquery('english', %s))"
         return number_columns(sql, [self._expression(terms)], "id")[0]
 
     def ranked(self, terms: list[Term], items: list[int]) -> list[int]:
