@@ -17,7 +17,6 @@ from core.models import Job, Token
 from core.throttle import Throttle, address_of
 from core.tokens import issue_token
 
-
 WRONG_PASSWORDS = Throttle("sign-in", most=10, seconds=600)
 
 

@@ -108,7 +108,7 @@ def _assign_columns(table: Table, result: Interpretation) -> None:
 
 
 def _missing_column(table: Table, result: Interpretation) -> Question | None:
-    needs = {"feedback": [("person",), ("concept", "item")], "items": [("item",)], "people": [("person",)]}
+    needs = {"feedback": [["person"], ["concept", "item"]], "items": [["item"]], "people": [["person"]]}
     for names in needs[result.kind]:
         if not any(result.columns[name] for name in names):
             text = f"No column is called {' or '.join(names)}; the columns are {_listed(table)}."

@@ -76,7 +76,9 @@ def default_treatment(ontology: Ontology, context: str | None = None) -> Treatme
 
 def treatment_of(ontology: Ontology, person: Person) -> Treatment:
     default = default_treatment(ontology)
-    answers = choosing_treatment.send(Treatment, ontology=ontology, person=person, default=default)
+    answers: list[tuple[Any, Any]] = choosing_treatment.send(
+        Treatment, ontology=ontology, person=person, default=default
+    )
     return next((treatment for _, treatment in answers if isinstance(treatment, Treatment)), default)
 
 

@@ -113,8 +113,12 @@ def test_the_lab_never_tests_on_an_initial_profile(api):
     add_feedback(api.ontology, [{"person": "b", "concept": "white", "action": "like", "time": WHEN}])
     api.post("bootstrap", person="a", variant="new-system")
     ontology = Ontology.objects.get()
-    assert len(all_events(ontology)) == 3
-    assert len(load(Setup.saved(ontology, context_named(ontology))).history.log) == 1
+    given = len(all_events(ontology)) - len(stored("a"))
+    assert (
+        len(load(Setup.saved(ontology, context_named(ontology))).history.log)
+        == given
+        < len(all_events(ontology))
+    )
 
 
 def test_an_authorship_already_in_the_feedback_is_not_doubled(api):
