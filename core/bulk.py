@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, models
+
+ROWS_PER_STATEMENT = 200  # SQLite flushes a full-text index after each statement
 
 
 def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -18,9 +21,10 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", rows
-            )
+            remaining, marks = iter(rows), f"({','.join('?' * len(fields))})"
+            while block := list(islice(remaining, ROWS_PER_STATEMENT)):
+                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(block))}"
+                connection.connection.execute(statement, list(chain.from_iterable(block)))
 
 
 def let_others_write() -> None:

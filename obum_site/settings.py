@@ -110,6 +110,7 @@ EMAIL_TIMEOUT = 30
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES
 
 _plotly = installation.plotly_folder(DATA_DIR)
 STATICFILES_DIRS = [installation.ASSETS / "static", ("plotly", _plotly)]

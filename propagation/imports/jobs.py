@@ -76,7 +76,7 @@ def import_files(run: JobRun, batch_ids: list[int], keep_uploads: bool) -> dict[
 
         if batch.state == Batch.State.IMPORTING:  # an earlier attempt may have published it
             delete_rows(batch, lambda: _require_claim(run))
-            _store(run, _read(batch, progress), progress)
+            store_in_chunks(run, _read(batch, progress), progress)
         batch.delete_file("upload")
         prune(batch.ontology_id)
         summaries.append({"id": batch.pk, "name": batch.name, "kind": batch.kind, **batch.counts})
@@ -132,7 +132,7 @@ def _keep_rejected_rows(batch: Batch, table: Table, bad_rows: list[BadRow], scal
         batch.save(update_fields=["rejected_rows"])
 
 
-def _store(run: JobRun, writer: Writer, progress: Progress) -> None:
+def store_in_chunks(run: JobRun, writer: Writer, progress: Progress) -> None:
     ontology_id = writer.batch.ontology_id
     released = 0.0
     for chunk in writer.chunks():

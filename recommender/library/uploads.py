@@ -16,7 +16,7 @@ from core.models import Job
 from core.storage import delete_folder
 from core.tables import csv_lines
 from ontology_admin.models import Ontology
-from propagation.imports.jobs import _store
+from propagation.imports.jobs import store_in_chunks
 from propagation.imports.undoing import delete_rows, prune
 from propagation.imports.writer import Writer
 from propagation.models import Batch
@@ -78,7 +78,7 @@ def keep_unused(batch: Batch, header: Sequence[str], rows: Iterable[Sequence[Any
 def store(run: JobRun, writer: Writer) -> None:
     delete_rows(writer.batch)  # of an earlier attempt
     share = 1 - READING_SHARE
-    _store(run, writer, lambda fraction, step: run.progress(READING_SHARE + share * fraction, step))
+    store_in_chunks(run, writer, lambda fraction, step: run.progress(READING_SHARE + share * fraction, step))
 
 
 def tidy_up(batch_id: int, folder: str, **_: Any) -> None:
