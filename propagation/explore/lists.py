@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
-from propagation.engine import rank
-from propagation.engine.arrays import Ints, Mask
+from propagation.engine import Hierarchy, rank
+from propagation.engine.arrays import Floats, Ints, Mask
+from propagation.engine.ranking import PRECISION
 from propagation.explore.measure import Measure
 
 # Far down a list, large jumps in rank mean nothing. A mover is this near the top, before or after.
@@ -32,20 +33,26 @@ def top_concepts(measure: Measure, level: str, count: int) -> Ints:
 
 
 def movers(after: Measure, before: Measure, level: str, count: int) -> dict[str, list[dict[str, Any]]]:
-    among = chosen_concepts(after, level)
-    was, now = (_places(measure, among) for measure in (before, after))
-    near = np.flatnonzero(among & (np.minimum(was, now) <= MOVERS_WITHIN))
-    near = near[np.lexsort((now[near], now[near] - was[near]))]
-    describe = after.group.setup.snapshot.describe
+    among, setup = chosen_concepts(after, level), after.group.setup
+    hierarchy = setup.scope.hierarchy
+    near = np.union1d(*(rank(measure.values, hierarchy, among, MOVERS_WITHIN) for measure in (before, after)))
+    was, now = (_places(measure.values, hierarchy, among, near) for measure in (before, after))
+    order = np.lexsort((now, now - was))
 
-    def listed(concepts: Ints) -> list[dict[str, Any]]:
-        return [{**describe(c), "before": was[c], "after": now[c]} for c in concepts[:count].tolist()]
+    def listed(rows: Ints) -> list[dict[str, Any]]:
+        return [{**setup.snapshot.describe(near[r]), "before": was[r], "after": now[r]} for r in rows[:count]]
 
-    return {"gains": listed(near[now[near] < was[near]]), "losses": listed(near[now[near] > was[near]][::-1])}
+    return {"gains": listed(order[(now < was)[order]]), "losses": listed(order[(now > was)[order]][::-1])}
 
 
-def _places(measure: Measure, among: Mask) -> Ints:
-    order = rank(measure.values, measure.group.setup.scope.hierarchy, among)
-    places = np.zeros(len(among), np.int64)
-    places[order] = np.arange(1, len(order) + 1)
-    return places
+def _places(values: Floats, hierarchy: Hierarchy, among: Mask, concepts: Ints) -> Ints:
+    """Where `rank` would put each of `concepts`, counted from 1, without ranking all the others."""
+    keys, ids = -np.rint(values * PRECISION), hierarchy.id_order
+    rivals, rival_ids = keys[among], ids[among]
+    ordered = np.sort(rivals)
+    ahead = np.searchsorted(ordered, keys[concepts], "left")
+    through_ties = np.searchsorted(ordered, keys[concepts], "right")
+    for key in np.unique(keys[concepts][through_ties - ahead > 1]):
+        tied = keys[concepts] == key
+        ahead[tied] += np.searchsorted(np.sort(rival_ids[rivals == key]), ids[concepts[tied]])
+    return ahead + 1

@@ -50,9 +50,18 @@ def test_the_difference_view_subtracts_the_saved_context(ask, interests):
     picture = ask("explore", person="ann", compare="saved", sigma=0)
     saved, tried = interests(person="ann"), interests(person="ann", sigma=0)
     assert by_concept(picture["cells"], "value") == pytest.approx({c: tried[c] - saved[c] for c in saved})
-    loser = picture["movers"]["losses"][0]
-    assert (loser["concept"], loser["before"]) == ("barbera", 1)
-    assert loser["after"] == list(tried).index("barbera") + 1
+    assert picture["movers"]["losses"][0]["concept"] == "barbera"
+
+
+@pytest.mark.parametrize("what_if", [{"sigma": 0}, {"direction": "none"}, {"max_p": 0.2}])
+def test_movers_have_their_places_in_the_two_profiles_even_among_ties(ask, interests, what_if):
+    movers = ask("explore", person="ann", compare="saved", **what_if)["movers"]
+    before, after = list(interests(person="ann")), list(interests(person="ann", **what_if))
+    moved = {
+        c: (before.index(c) + 1, after.index(c) + 1) for c in before if before.index(c) != after.index(c)
+    }
+    assert moved
+    assert {m["concept"]: (m["before"], m["after"]) for m in movers["gains"] + movers["losses"]} == moved
 
 
 def test_cells_stay_in_place_while_a_slider_moves(ask):
