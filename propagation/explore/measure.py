@@ -75,7 +75,8 @@ class Measure:
 def colours(shown: Measure, saved: Measure, by_level: bool) -> tuple[Floats, float]:
     """Each concept's colour from -1 to 1, and the value at full colour if all levels share one scale.
 
-    The scale never shrinks below that of the saved context, so a what-if that weakens interest looks weaker.
+    A what-if that weakens interest should look weaker and still show its pattern. So a level's scale shrinks
+    only part of the way from the saved context's, and the shared scale not at all.
     """
     is_comparable = all(
         getattr(shown.group.setup.parameters, name) == getattr(saved.group.setup.parameters, name)
@@ -83,5 +84,8 @@ def colours(shown: Measure, saved: Measure, by_level: bool) -> tuple[Floats, flo
     )
     anchor = saved if is_comparable else shown
     largest = max(shown.largest, anchor.largest)
-    scale = np.maximum(shown.level_scale, anchor.level_scale) if by_level else largest
+    scale: Floats | float = largest
+    if by_level:
+        own = shown.level_scale
+        scale = np.maximum(own, np.cbrt(own * own * anchor.level_scale)) if anchor is not shown else own
     return shown.values / np.maximum(scale, 1e-12), largest

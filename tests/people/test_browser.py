@@ -35,7 +35,7 @@ def downloaded(page, name):
 def test_from_the_heatmap_to_a_cohort_and_a_person(page, site, slug):
     page.goto(f"/o/{slug}/people/")
     expect(page.locator("#heatmap .annotation-text").first).to_contain_text("<img src=x")
-    assert downloaded(page, "the heatmap as an image").startswith(b"\x89PNG")
+    assert downloaded(page, "the heatmap as a PNG image").startswith(b"\x89PNG")
     assert downloaded(page, "the heatmap as CSV").count(b"\n") == 21
 
     page.mouse.move(*point(page, "heatmap", 0.5, 0.02))
