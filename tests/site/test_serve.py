@@ -59,7 +59,8 @@ def test_the_first_start_shows_a_password_and_stopping_ends_every_process(tmp_pa
 def test_the_same_code_runs_on_postgresql_and_redis(tmp_path, services):
     with Site(tmp_path, **services).serving("--workers", "1") as site:
         do_the_main_job(site)
-        assert site.call("GET", "ontologies/demo/profile/?cohort=everyone")["interests"]
+        calibrated = site.call("GET", "ontologies/demo/profile/?cohort=everyone&model=calibrated")
+        assert calibrated["crowd"]["people"] == 300
     assert not list((tmp_path / "data").glob("*.sqlite3"))
 
 

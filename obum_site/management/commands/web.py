@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -5,6 +6,8 @@ from django.core.management import BaseCommand
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
+
+from core.limits import MEGABYTE
 
 
 class Command(BaseCommand):
@@ -17,6 +20,9 @@ class Command(BaseCommand):
         parser.add_argument("--processes", type=int, default=1)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        # Requests run on Rust threads, whose 2 MB of stack OpenBLAS's parallel solver overflows.
+        os.environ["RUST_MIN_STACK"] = str(16 * MEGABYTE)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # requests already run side by side
         Granian(
             "obum_site.wsgi:application",
             address=options["host"],
