@@ -39,6 +39,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 400)
     if isinstance(error, ValidationError):
         return Response({"detail": _sentence(error.detail)}, status=400)
+    if isinstance(error, RecursionError) and "JSON" in str(error):
+        return Response({"detail": "This JSON is nested too deeply."}, status=400)
     return exception_handler(error, context)
 
 

@@ -98,3 +98,9 @@ def test_an_ontology_admin_makes_no_accounts(client_as, ontology):
     page = client_as("admin").post(f"/o/{ontology.slug}/settings/", member, format="multipart")
     assert "A site admin can make it" in page.text
     assert not User.objects.filter(username="reader").exists()
+
+
+def test_endlessly_nested_json_is_refused(client_as, ontology):
+    address = f"/api/v1/ontologies/{ontology.slug}/feedback/"
+    response = client_as("admin").post(address, "[" * 1_000_000, content_type="application/json")
+    assert (response.status_code, response.json()["detail"]) == (400, "This JSON is nested too deeply.")
