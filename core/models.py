@@ -94,3 +94,31 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return f"{self.count} until {self.expires}"
+
+
+class AuditEntry(models.Model):
+    """Names are copied as text, so that an entry outlives its account and its ontology."""
+
+    class Action(models.TextChoices):
+        EXPORT = "export"
+        DOWNLOAD = "download"
+        ERASURE = "erasure"
+        ROLE = "role", "Role change"
+        ACCOUNT = "account", "Account change"
+        TOKEN = "token"
+        DELETION = "deletion"
+        BACKUP = "backup"
+        RESTORE = "restore"
+
+    time = models.DateTimeField(auto_now_add=True)
+    action = models.CharField(max_length=20, choices=Action)
+    detail = models.TextField()
+    username = models.TextField("account", blank=True)  # empty for a command or a participant's link
+    ontology = models.ForeignKey(ONTOLOGY, models.SET_NULL, null=True, related_name="audit_entries")
+    slug = models.TextField("ontology", blank=True)
+
+    class Meta:
+        verbose_name_plural = "audit log"
+
+    def __str__(self) -> str:
+        return self.detail

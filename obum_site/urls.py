@@ -30,6 +30,9 @@ FEATURES = {
     "trials": "studies.trials.urls",
     "lab": "studies.urls",
     "questionnaires": "studies.questionnaires.urls",
+    "exports": "obum_site.exports.urls",
+    "privacy": "obum_site.privacy.urls",
+    "auditing": "obum_site.auditing.urls",
 }
 _features = {name: import_module(module) for name, module in FEATURES.items()}
 
