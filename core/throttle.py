@@ -37,6 +37,12 @@ class Throttle:
             Tally.objects.filter(expires__lte=now).delete()
         return 0 if with_room.update(count=F("count") + 1) else expires - now
 
+    def wait(self, caller: str) -> int:
+        """What `hit` would return, without counting."""
+        now = int(time.time())
+        key, expires = self._window(caller, now)
+        return expires - now if Tally.objects.filter(key=key, count__gte=self.most).exists() else 0
+
     def forgive(self, caller: str) -> None:
         """Start the caller's count again, as after a successful sign-in."""
         Tally.objects.filter(key=self._window(caller, int(time.time()))[0]).delete()
@@ -47,7 +53,7 @@ class Throttle:
 
 
 def address_of(request: HttpRequest) -> str:
-    """The connection's address, never a header's. For IPv6 it is the /64, which one subscriber holds."""
+    """The connection's address or, behind a proxy, its caller's. For IPv6, a subscriber's whole /64."""
     text = str(request.META.get("REMOTE_ADDR", ""))
     with suppress(ValueError):
         if isinstance(address := ip_address(text), IPv6Address):

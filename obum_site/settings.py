@@ -1,5 +1,6 @@
-"""Django and Celery settings. docs/operations.md lists the environment variables read here."""
+"""Django and Celery settings. docs/operations.md and deployment.md list the environment variables read here."""
 
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ import django_stubs_ext
 import environ
 
 from core import limits
+from core.errors import InputError
 from obum_site import installation
 
 django_stubs_ext.monkeypatch()
@@ -15,15 +17,40 @@ env = environ.Env()
 
 DATA_DIR = Path(env.str("OBUM_DATA_DIR", "") or installation.DEFAULT_DATA_DIR).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+if not os.access(installation.PACKAGE, os.W_OK):  # Numba would keep the compiled engine beside its source
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_DIR / "numba"))
 
 SECRET_KEY = env.str("OBUM_SECRET_KEY", "") or installation.secret_key(DATA_DIR)
 DEBUG = env.bool("OBUM_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("OBUM_HOSTS", default=[])]
 TIME_ZONE = env.str("OBUM_TIME_ZONE", "UTC")
 USE_I18N = False
 
+# The address that people use. Links in mail start with it, and https makes TLS a must.
+SITE_URL = env.str("OBUM_URL", "").rstrip("/")
+_site = urlsplit(SITE_URL.lower())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("OBUM_HOSTS", default=[])]
+if SITE_URL:
+    if _site.scheme not in ("http", "https") or not _site.hostname:
+        raise InputError(f"OBUM_URL must look like https://obum.example.org, but is “{SITE_URL}”.")
+    ALLOWED_HOSTS.append(f"[{_site.hostname}]" if ":" in _site.hostname else _site.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+if _site.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _site.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # only a domain's owner should ask browsers to preload it
+
+_proxies = env.str("OBUM_PROXIES", "") or "0"
+if not _proxies.isdecimal():
+    raise InputError(f"OBUM_PROXIES must be the number of proxies in front, such as 1, but is “{_proxies}”.")
+PROXIES = int(_proxies)
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+
 INSTALLED_APPS = [
     "obum_site",
+    "obum_site.deployment",
     "studies",
     "recommender",
     "propagation",
@@ -42,6 +69,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "obum_site.deployment.proxy.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "core.middleware.ProtectionMiddleware",
@@ -53,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "obum_site.deployment.strangers.StrangersMiddleware",
     "core.middleware.InputErrorMiddleware",
 ]
 ROOT_URLCONF = "obum_site.urls"
@@ -100,15 +129,13 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "obum_session"
 CSRF_COOKIE_NAME = "obum_csrf"
 
-# Links in mail start with SITE_URL. With no EMAIL_URL, no mail is sent.
-SITE_URL = env.str("OBUM_URL", "").rstrip("/")
+# With no EMAIL_URL, no mail is sent.
 vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
-DEFAULT_FROM_EMAIL = (
-    env.str("OBUM_MAIL_FROM", "") or f"OBUM <obum@{urlsplit(SITE_URL).hostname or 'localhost'}>"
-)
+DEFAULT_FROM_EMAIL = env.str("OBUM_MAIL_FROM", "") or f"OBUM <obum@{_site.hostname or 'localhost'}>"
 EMAIL_TIMEOUT = 30
 
-MEDIA_ROOT = DATA_DIR / "files"
+MEDIA_ROOT = Path(env.str("OBUM_FILES_DIR", "") or DATA_DIR / "files").expanduser().resolve()
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
 DATA_UPLOAD_MAX_NUMBER_FILES = limits.UPLOAD_FILES

@@ -3,11 +3,14 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand
+from django.db import connection
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from core.limits import MEGABYTE
+from obum_site.deployment.agreement import require_agreement
+from obum_site.deployment.proxy import require_proxy_for_https
 
 
 class Command(BaseCommand):
@@ -20,6 +23,9 @@ class Command(BaseCommand):
         parser.add_argument("--processes", type=int, default=1)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        require_proxy_for_https()
+        require_agreement()
+        connection.close()
         # Requests run on Rust threads, whose 2 MB of stack OpenBLAS's parallel solver overflows.
         os.environ["RUST_MIN_STACK"] = str(16 * MEGABYTE)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # requests already run side by side

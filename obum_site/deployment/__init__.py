@@ -1,0 +1,1 @@
+"""Running on several machines, and behind a proxy."""
