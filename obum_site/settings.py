@@ -1,4 +1,4 @@
-"""Django and Celery settings. docs/operations.md and deployment.md list the environment variables read here."""
+"""Django and Celery settings. docs/operations.md and deployment.md list the variables read here."""
 
 import os
 from pathlib import Path
@@ -170,6 +170,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 REDIS_URL = env.str("REDIS_URL", "")
+JOB_LEASE_SECONDS = env.float("OBUM_LEASE_SECONDS", 30)  # how long a silent worker keeps its job
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
 # A request must never wait for a frozen Redis. The sweeper sends again what did not get through.
