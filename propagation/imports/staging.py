@@ -1,10 +1,13 @@
 """Uploads that wait to be imported."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from django.core.files import File
+from django.utils import timezone
 
 from core import limits
 from core.errors import ConflictError, InputError
@@ -16,6 +19,8 @@ from propagation.reading.rows import NOT_IN_IDS
 
 if TYPE_CHECKING:
     from core.access import Account
+
+LONGEST_WAIT = timedelta(days=7)
 
 
 def stage_upload(
@@ -64,6 +69,13 @@ def discard(batch: Batch) -> None:
     change_staged(batch, state=Batch.State.DISCARDED)
     batch.delete_file("upload")
     prune(batch.ontology_id)
+
+
+def discard_abandoned() -> None:
+    late = timezone.now() - LONGEST_WAIT
+    for batch in Batch.objects.filter(state=Batch.State.STAGED, created__lt=late):
+        with suppress(ConflictError):  # somebody has just come back to it
+            discard(batch)
 
 
 def stage_uploads(

@@ -1,5 +1,6 @@
 from propagation.models.calibration import Calibration
 from propagation.models.contexts import Context, Population
+from propagation.models.erasures import Erasure
 from propagation.models.imports import Batch, Description, Event, FeedbackState, Item, Person, Tag
 from propagation.models.people import Cohort, Declaration
 
@@ -10,6 +11,7 @@ __all__ = [
     "Context",
     "Declaration",
     "Description",
+    "Erasure",
     "Event",
     "FeedbackState",
     "Item",

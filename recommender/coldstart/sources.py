@@ -101,7 +101,7 @@ def read_source(run: JobRun, source_id: int, choices: list[dict[str, Any]]) -> d
         facts = rdf_source.read_rdf(parsed, chosen, known, f"source-{source.pk}", _ids_taken(source))
     else:
         facts = relations_table.relation_facts(parsed, chosen, known)
-    report = _report(source.ontology, facts, known)
+    report = report_on(source.ontology, facts, known)
     run.progress(0.9, "Storing")
     row.update(properties=list(chosen.values()), facts=facts.to_json(), report=report, read=timezone.now())
     return {"source": source.pk, **report}
@@ -114,7 +114,7 @@ def _ids_taken(source: KnowledgeSource) -> dict[str, str]:
     }
 
 
-def _report(ontology: Ontology, facts: Facts, known: set[str]) -> dict[str, Any]:
+def report_on(ontology: Ontology, facts: Facts, known: set[str]) -> dict[str, Any]:
     merged, positions = merged_publications([library_facts(ontology, [facts]), facts])
     publications = [merged[positions[each.id]] for each in facts.publications]
     topics, notes = topics_of(ontology), list(facts.notes)

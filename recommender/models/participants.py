@@ -13,6 +13,8 @@ class Invitation(models.Model):
     digest = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     issued = models.DateTimeField()
     last_visit = models.DateTimeField(null=True)  # with the present link
+    # When a link was last revoked or replaced, in seconds since 1970. Older links to items ended with it.
+    ended = models.FloatField(default=0)
 
     def __str__(self) -> str:
         return f"Invitation for {self.person_id}"

@@ -57,6 +57,8 @@ class Subscription(models.Model):
 
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="subscription")
     address = models.EmailField(blank=True)  # empty once unsubscribed
+    unconfirmed = models.EmailField(blank=True)  # gets nothing but the request to confirm it
+    asked = models.DateTimeField(null=True)  # when that was sent
     due = models.DateTimeField(db_index=True)
     sent = models.DateTimeField(null=True)
     error = models.TextField(blank=True)  # why the latest mail failed

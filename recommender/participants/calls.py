@@ -22,6 +22,7 @@ from recommender.participants.topics import list_topics, topic_key
 from recommender.participants.visits import visitor
 from recommender.recommending import address_of, mail_is_configured, set_subscription
 from recommender.recommending.choosing import Adviser
+from recommender.recommending.subscriptions import ask_to_confirm, unconfirmed_address_of
 
 CALLS = Throttle("participants' calls", most=300, seconds=60)
 PAPERS = Throttle("participants' papers", most=30, seconds=3600)
@@ -166,8 +167,10 @@ class Mail(OwnCall):
             raise InputError("This site does not send e-mail.")
         address = validated(Address, request.data)["address"]
         self.spend(ADDRESSES)
-        set_subscription(self.person, address)
-        return Response({"address": address_of(self.person)})
+        ask_to_confirm(self.person, address)
+        return Response(
+            {"address": address_of(self.person), "unconfirmed": unconfirmed_address_of(self.person)}
+        )
 
     def delete(self, request: Request, me: int) -> Response:
         set_subscription(self.person, None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -67,7 +68,7 @@ def invite_cohort(ontology: Ontology, name: str, *, renew: bool = False) -> dict
 def revoke(person: Person) -> None:
     """Whoever held the link may have ordered the weekly mail, so that ends too. Feedback stays."""
     with locked(person.ontology_id):
-        if not Invitation.objects.filter(person=person).update(digest=None):
+        if not Invitation.objects.filter(person=person).update(digest=None, ended=time.time()):
             raise InputError(f"“{person}” has not been invited.")
         set_subscription(person, None)
 
@@ -78,6 +79,8 @@ def _issue(ontology_id: int, people: Collection[int], renew: bool) -> dict[int, 
         working = set() if renew else set(earlier.exclude(digest=None).values_list("person", flat=True))
         tokens = {pk: secrets.token_urlsafe(TOKEN_BYTES) for pk in people if pk not in working}
         now = timezone.now()
+        if renew:
+            earlier.update(ended=time.time())
         Invitation.objects.bulk_create(
             (Invitation(person_id=pk, digest=digest_of(token), issued=now) for pk, token in tokens.items()),
             batch_size=2000,

@@ -16,6 +16,7 @@ from recommender.library import allowed_hosts
 from recommender.participants import visits
 from recommender.participants.drawing import require_drawing
 from recommender.recommending import address_of, mail_is_configured, treatment_of
+from recommender.recommending.subscriptions import unconfirmed_address_of
 
 # Wrong links are counted apart from right ones, or one mistyping visitor would lock out a shared address.
 WRONG_LINKS = throttle.Throttle("wrong invitations", most=20, seconds=600)
@@ -62,6 +63,7 @@ def own_page(request: HttpRequest, me: int, name: str) -> HttpResponse:
         "hosts": lambda: allowed_hosts(person.ontology),
         "sends_mail": mail_is_configured(),
         "address": lambda: address_of(person),
+        "unconfirmed": lambda: unconfirmed_address_of(person),
     }
     return render(request, f"participants/{name}.html", context)
 

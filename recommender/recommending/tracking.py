@@ -12,9 +12,11 @@ from core.errors import InputError
 from core.throttle import Throttle
 from propagation.imports import add_feedback
 from propagation.models import Item, Person
+from recommender.models.participants import Invitation
 from recommender.models.recommending import Channel, Click, Showing
 from recommender.recommending.choosing import Adviser, Recommendation
 from recommender.recommending.rankers import catalogue_of
+from recommender.recommending.subscriptions import mark_of
 
 LINK_SALT = "recommending.jump"
 DOUBLE_CLICK_SECONDS = 10
@@ -62,15 +64,22 @@ def log_click(person: Person, item: Item, channel: str, showing: Showing | None 
 
 def click_path(showing: Showing) -> str:
     """The link that logs a click on this showing and leads to its item. It needs no account."""
-    return _path([showing.person_id, showing.item_id, showing.channel, showing.pk])
+    return _path(showing.person, showing.item_id, showing.channel, showing.pk, showing.time)
 
 
 def jump_path(person: Person, item: Item, channel: str = Channel.SEARCH) -> str:
     """The same for an item whose showing was not logged."""
-    return _path([person.pk, item.pk, _checked(channel), None])
+    return _path(person, item.pk, _checked(channel), None, time.time())
 
 
-def _path(target: list[Any]) -> str:
+def link_stands(person: Person, made: float = 0, mark: str | None = None) -> bool:
+    """A link ends when its person's invitation is revoked or renewed. The oldest links have no time or mark."""
+    ended = Invitation.objects.filter(person=person, ended__gt=made)
+    return mark in (None, mark_of(person)) and not ended.exists()
+
+
+def _path(person: Person, item_pk: int, channel: str, showing_pk: int | None, made: float) -> str:
+    target = [person.pk, item_pk, channel, showing_pk, made, mark_of(person)]
     return reverse("jump", args=[signing.Signer(salt=LINK_SALT).sign_object(target)])
 
 

@@ -2,7 +2,7 @@ from django.urls import path
 
 from recommender.recommending import api as calls
 from recommender.recommending import views
-from recommender.recommending.public import jump, unsubscribe
+from recommender.recommending.public import confirm_mail, jump, unsubscribe
 
 pages = [
     path("recommendations/", views.recommendations, name="recommendations"),
@@ -18,5 +18,6 @@ api = [
 ]
 public = [
     path("go/<str:token>/", jump, name="jump"),
+    path("my/mail/<str:token>/", confirm_mail, name="confirm_mail"),
     path("unsubscribe/<str:token>/", unsubscribe, name="unsubscribe"),
 ]

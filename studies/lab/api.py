@@ -59,11 +59,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     kind = serializers.CharField(help_text="`evaluation` or `sweep`.")
     state = serializers.CharField()
     url = serializers.CharField(source="get_absolute_url")
+    people_erased = serializers.IntegerField(
+        help_text="People whose data it used, and who have been erased since."
+    )
 
     class Meta:
         model = Run
         fields = ["id", "kind", "state", "url", "job", "created", "repeats", "context_name", "surface",
-                  "parameters", "weights", "design", "axes", "data"]  # fmt: skip
+                  "parameters", "weights", "design", "axes", "data", "people_erased"]  # fmt: skip
 
 
 class RunWithResultSerializer(RunSerializer):

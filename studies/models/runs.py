@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from core.models import Job
 from ontology_admin.models import Ontology
-from propagation.models import Context
+from propagation.models import Context, Erasure
 
 
 class Run(models.Model):
@@ -51,6 +51,15 @@ class Run(models.Model):
     @property
     def is_sweep(self) -> bool:
         return self.kind == self.Kind.SWEEP
+
+    @property
+    def people_erased(self) -> int:
+        """Of those whose feedback it read."""
+        if not self.data:
+            return 0
+        read = self.data["version"]
+        erasures = Erasure.objects.filter(ontology_id=self.ontology_id)
+        return erasures.filter(first_version__lte=read, last_version__gte=read).count()
 
     @property
     def state(self) -> str:

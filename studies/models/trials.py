@@ -44,6 +44,11 @@ class Trial(models.Model):
     def is_running(self) -> bool:
         return self.ended is None
 
+    @property
+    def people_erased(self) -> int:
+        """Of those who were given a place. Undoing the import that brought a person counts too."""
+        return max(self.enrolled - Assignment.objects.filter(group__trial=self).count(), 0)
+
 
 class TrialGroup(models.Model):
     """How one group is served. It holds a copy of its context, which may then change or go."""

@@ -92,6 +92,7 @@ class TrialSerializer(serializers.ModelSerializer[Trial]):
     started = MomentField()
     ended = MomentField(allow_null=True)
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
+    people_erased = serializers.IntegerField(help_text="People who took part, and whose data is gone.")
 
     class Meta:
         model = Trial
@@ -105,6 +106,7 @@ class TrialSerializer(serializers.ModelSerializer[Trial]):
             "started",
             "ended",
             "groups",
+            "people_erased",
             "url",
         ]
 
