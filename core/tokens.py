@@ -12,14 +12,21 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from core.errors import InputError
 from core.models import Token
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
 
+MOST_DAYS = 36_500
+
 
 def issue_token(user: User, name: str, scope: str = Token.Scope.ALL, days: int | None = None) -> str:
     """Store a new token's hash, and return the token, which cannot be recovered later."""
+    if days is not None and not 1 <= days <= MOST_DAYS:
+        raise InputError(f"A token lasts from 1 to {MOST_DAYS:,} days.")
+    if not user.is_active:
+        raise InputError(f"The account “{user}” is switched off.")
     secret = f"obum_{secrets.token_urlsafe(32)}"
     expires = timezone.now() + timedelta(days=days) if days else None
     Token.objects.create(user=user, name=name, scope=scope, expires=expires, digest=_digest(secret))

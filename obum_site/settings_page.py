@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from core import audit
 from core.access import Ability
 from core.errors import InputError
 from core.models import Grant, Role
@@ -70,6 +71,8 @@ class MemberForm(forms.Form):
         Grant.objects.get_or_create(user=user, ontology=self.ontology, role=given["role"])
         if given["person"]:
             Person.objects.filter(pk=given["person"].pk).update(account=user)
+            detail = f"Let “{user}” see one person's own pages."
+            audit.record(audit.Action.ROLE, detail, user=audit.actor(), ontology=self.ontology)
 
 
 @ontology_page(Ability.MANAGE)

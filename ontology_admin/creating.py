@@ -9,6 +9,7 @@ from django.core.files import File
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
+from core import audit
 from core.bulk import insert_rows, let_others_write
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
@@ -78,7 +79,11 @@ def change_details(ontology: Ontology, **details: Any) -> None:
 
 def delete_ontology(ontology: Ontology) -> None:
     """Delete it with all its people, events and files."""
-    ontology.delete()
+    with transaction.atomic():
+        if ontology.revision:
+            detail = f"Deleted the ontology “{ontology.name}” with its people, events and history."
+            audit.record(audit.Action.DELETION, detail, user=audit.actor(), ontology=ontology)
+        ontology.delete()
     delete_folder(str(ontology.uid))
 
 
@@ -149,5 +154,6 @@ def _publish(run: JobRun, ontology: Ontology, message: str) -> None:
     ontology.save()
     Revision.objects.create(ontology=ontology, number=1, author=run.job.user, message=message)
     if run.job.user:
-        Grant.objects.create(user=run.job.user, ontology=ontology, role=Role.ADMIN)
+        with audit.acting_as(lambda: run.job.user):
+            Grant.objects.create(user=run.job.user, ontology=ontology, role=Role.ADMIN)
     ontology_created.send(Ontology, ontology=ontology)

@@ -16,6 +16,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")
+        parser.add_argument("--name", default="Made by command", help="shown in the list of tokens")
         parser.add_argument("--scope", choices=Token.Scope.values, default=Token.Scope.ALL)
         parser.add_argument("--days", type=int, help="days until it expires (default: never)")
 
@@ -23,4 +24,4 @@ class Command(BaseCommand):
         user = User.objects.filter(username=options["username"]).first()
         if user is None:
             raise InputError(f"There is no account named “{options['username']}”.")
-        self.stdout.write(issue_token(user, "Made by command", options["scope"], options["days"]))
+        self.stdout.write(issue_token(user, options["name"][:100], options["scope"], options["days"]))
