@@ -10,7 +10,7 @@ from collections.abc import Collection
 from itertools import compress
 from typing import Any, cast
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from core.bulk import insert_rows
 from propagation.imports.fingerprints import Fingerprinter
@@ -45,6 +45,7 @@ class EventWriter(Writer):
 
     def prepare(self, chunk: slice) -> None:
         prints = self.fingerprinter.of_rows(self.rows, chunk)
+        self._mark_exported(self.fingerprinter.returned)
         distinct = set(prints)
         if len(distinct) == len(prints) and None not in distinct and self.supplied.isdisjoint(distinct):
             self.firsts += [True] * len(prints)
@@ -75,6 +76,16 @@ class EventWriter(Writer):
         if not self.duplicates.isdisjoint(prints):
             columns["duplicate"] = [int(fingerprint in self.duplicates) for fingerprint in prints]
         insert_rows(Event, list(columns), compress(zip(*columns.values(), strict=True), self.firsts[chunk]))
+
+    def _mark_exported(self, prints: list[int]) -> None:
+        """An exported event that had no fingerprint gets one, so that its copy is found to be a duplicate."""
+        if prints:
+            named = Event.objects.filter(pk__in=among(prints)).values_list(
+                "pk", "fingerprint", "batch__ontology"
+            )
+            own = [pk for pk, *found in named if found == [None, self.batch.ontology_id]]
+            if own:
+                Event.objects.filter(pk__in=among(own)).update(fingerprint=F("pk"))
 
     def _add_people(self, idents: list[str]) -> None:
         batch = self.batch

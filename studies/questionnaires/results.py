@@ -1,6 +1,7 @@
 """What has been answered so far."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
@@ -11,6 +12,9 @@ from core.downloads import csv_download
 from ontology_admin.snapshot import snapshot_of
 from studies.models import Answer, Questionnaire, Respondent
 from studies.questionnaires.concepts import fate, shown_labels, surviving
+
+ANSWER_COLUMNS = ("person", "concept", "shown_as", "rating", "low", "high", "time", "position")
+CONSENT_COLUMNS = ("person", "answered", "consented", "finished", "consent")
 
 
 def with_counts(questionnaires: QuerySet[Questionnaire]) -> QuerySet[Questionnaire]:
@@ -43,28 +47,39 @@ def summarise(questionnaire: Questionnaire) -> dict[str, Any]:
     }
 
 
-def answers_csv(questionnaire: Questionnaire) -> HttpResponse:
-    """In the columns of a feedback table. The rating is blank for "don't know"."""
+def answer_rows(questionnaire: Questionnaire, respondents: Sequence[int] | None = None) -> list[list[Any]]:
+    """Rows of `ANSWER_COLUMNS`, which are those of a feedback table. The rating is blank for "don't know"."""
     ids, low, high = snapshot_of(questionnaire.ontology).ids, questionnaire.low, questionnaire.high
     answers = _answers(questionnaire).order_by("respondent", "position")
+    if respondents is not None:
+        answers = answers.filter(respondent__in=respondents)
     columns = answers.values_list("respondent__pseudonym", "concept", "label", "value", "answered")
     numbers: Counter[str] = Counter()
     rows = []
     for person, concept, label, value, answered in columns.iterator():
         numbers[person] += 1
         rows.append([person, ids[concept], label, value, low, high, _written(answered), numbers[person]])
-    header = ["person", "concept", "shown_as", "rating", "low", "high", "time", "position"]
-    return csv_download(_file_name(questionnaire, "answers"), header, rows)
+    return rows
+
+
+def consent_rows(questionnaire: Questionnaire, respondents: Sequence[int] | None = None) -> list[list[Any]]:
+    """Rows of `CONSENT_COLUMNS`."""
+    chosen = respondents_of(questionnaire)
+    if respondents is not None:
+        chosen = chosen.filter(pk__in=respondents)
+    columns = chosen.values_list("pseudonym", *CONSENT_COLUMNS[1:])
+    return [
+        [person, answered, _written(consented), _written(finished), text]
+        for person, answered, consented, finished, text in columns
+    ]
+
+
+def answers_csv(questionnaire: Questionnaire) -> HttpResponse:
+    return csv_download(_file_name(questionnaire, "answers"), ANSWER_COLUMNS, answer_rows(questionnaire))
 
 
 def respondents_csv(questionnaire: Questionnaire) -> HttpResponse:
-    columns = ("pseudonym", "answered", "consented", "finished", "consent")
-    rows = (
-        [person, answered, _written(consented), _written(finished), text]
-        for person, answered, consented, finished, text in respondents_of(questionnaire).values_list(*columns)
-    )
-    header = ["person", "answered", "consented", "finished", "consent"]
-    return csv_download(_file_name(questionnaire, "consent"), header, rows)
+    return csv_download(_file_name(questionnaire, "consent"), CONSENT_COLUMNS, consent_rows(questionnaire))
 
 
 def _answers(questionnaire: Questionnaire) -> QuerySet[Answer]:
