@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
+from numpy.typing import NDArray
 
 from core.models import Job
 from core.storage import delete_folder
@@ -56,6 +58,26 @@ class Population(models.Model):
 
     def __str__(self) -> str:
         return f"Everyone in {self.context}"
+
+
+class Chunk(models.Model):
+    """A run of people that any worker may propagate for. It lasts only while the context's job runs."""
+
+    context = models.ForeignKey(Context, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField()  # numbers on the roster
+    end = models.PositiveIntegerField()
+    at = models.FloatField()
+    version = models.BigIntegerField()  # of the feedback
+    basis = models.CharField(max_length=64)  # a digest of the other inputs
+    worker = models.CharField(max_length=32, blank=True)  # empty while it is free
+    result = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return f"People {self.start} to {self.end} in {self.context}"
+
+    @property
+    def people(self) -> NDArray[np.int64]:
+        return np.arange(self.start, self.end)
 
 
 @receiver(post_delete, sender=Population)

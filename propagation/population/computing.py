@@ -1,9 +1,6 @@
 """Propagating for everyone in a context: top interests, cohort means and the distances near the top."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,34 +11,35 @@ from propagation.engine.arrays import Floats, Ints
 from propagation.engine.ranking import PRECISION
 from propagation.population.chunks import evidence_in_chunks
 from propagation.population.results import TopInterests
-from propagation.profiles.roster import Members, Roster, cohorts_of, roster_of
+from propagation.population.sharing import Shared, everyones_top_interests
+from propagation.profiles.roster import Members, cohorts_of, roster_of
 from propagation.profiles.setup import Setup
 
-TOP_PER_PERSON = 10
 FAVOURITES = 3  # how many of a person's top interests count towards the most common ones
 MOST_COMMON = 15
 TOP_PER_COHORT = 5
 MOST_COHORTS = 200
 MOST_BRANCHES = 30
-PEOPLE_PER_STEP = 250
-THREADS = min(4, os.cpu_count() or 1)
-THREADED_FROM_CONCEPTS = 5_000
 
 Progress = Callable[[float, str], None]
 
 
-def compute(setup: Setup, progress: Progress) -> tuple[TopInterests, dict[str, Any]]:
+def compute(setup: Setup, progress: Progress) -> tuple[Shared, dict[str, Any]]:
     """Each person's top interests, and a summary that names concepts by key. It needs at least one person."""
     progress(0.0, "Measuring distances")
     scope, roster = setup.scope, roster_of(setup.ontology)
     branches = top_branches(scope)
     c = 1.0 if setup.parameters.model == "decay" else setup.parameters.c  # that model counts steps
     distances = scope.distances(branches, branches, c)
-    evidence = evidence_in_chunks(setup, roster, lambda done: progress(0.3 * done, "Reading feedback"))
-    tops = _top_interests(setup, roster, evidence, progress)
+    progress(0.0, "Reading feedback")
+    evidence = evidence_in_chunks(setup, roster, lambda done: progress(0.1 * done, ""))
+    progress(0.1, "Propagating for everyone")
+    shared = everyones_top_interests(setup, evidence, lambda done: progress(0.1 + 0.8 * done, ""))
+    tops = shared.tops
+    tops.interests[~_is_positive(tops.interests)] = 0
     cohorts = [cohort for cohort in cohorts_of(setup.ontology) if len(cohort.people)]
     return (
-        tops,
+        shared,
         {
             "revision": setup.snapshot.revision,
             "as_of": setup.at,
@@ -73,23 +71,6 @@ def top_branches(scope: Scope) -> Ints:
             outline.append(concept)
             waiting += np.intersect1d(scope.children(concept), chosen)[::-1].tolist()
     return np.array(outline[1:], np.int64)
-
-
-def _top_interests(setup: Setup, roster: Roster, evidence: Evidence, progress: Progress) -> TopInterests:
-    width = min(TOP_PER_PERSON, int(setup.scope.relevant.sum()))
-    concepts, interests = np.zeros((len(roster), width), np.int32), np.zeros((len(roster), width))
-    steps = np.split(np.arange(len(roster)), range(PEOPLE_PER_STEP, len(roster), PEOPLE_PER_STEP))
-    # The sweeps release the GIL, which pays once they take longer than the Python around them.
-    threads = ThreadPoolExecutor(THREADS if setup.scope.layout.size >= THREADED_FROM_CONCEPTS else 1)
-    try:
-        tops = threads.map(partial(setup.model.top, evidence, n=width), steps)
-        for people in steps:
-            progress(0.3 + 0.6 * int(people[0]) / len(roster), "Propagating for everyone")
-            concepts[people], interests[people] = next(tops)
-    finally:
-        threads.shutdown(cancel_futures=True)
-    interests[~_is_positive(interests)] = 0
-    return TopInterests(roster.pks, concepts, interests)
 
 
 def _most_common(scope: Scope, tops: TopInterests) -> list[tuple[int, int]]:

@@ -27,14 +27,17 @@ def data_inputs(ontology: Ontology) -> str:
     return digest(state.version, state.tags_version, state.people_version, today, members, names)
 
 
+def definition_of(context: Context) -> str:
+    structure = context.ontology.structure_version
+    return digest(RESULTS_FORMAT, structure, context.surface, context.parameters, context.weights)
+
+
 def inputs_of(context: Context, data: str | None = None) -> str:
     """`DEFINITION:DATA`. Renaming a concept or the context changes neither."""
-    structure = context.ontology.structure_version
-    definition = digest(RESULTS_FORMAT, structure, context.surface, context.parameters, context.weights)
     data = data or data_inputs(context.ontology)
     if context.parameters.get("model") == "calibrated":
         data = digest(data, Calibration.objects.filter(pk=context.pk).values_list("file", flat=True).first())
-    return f"{definition}:{data}"
+    return f"{definition_of(context)}:{data}"
 
 
 def same_definition(inputs: str, other: str) -> bool:

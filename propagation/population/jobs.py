@@ -10,11 +10,12 @@ from core.derived import save_arrays
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job
 from core.models import Job
-from core.storage import delete_folder
+from core.storage import delete_folder, delete_strays
 from propagation.calibration.crowd import require_fit
 from propagation.models import Context, Population
 from propagation.population.computing import compute
 from propagation.population.inputs import inputs_of, same_definition
+from propagation.population.sharing import discard_chunks
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
 
@@ -42,28 +43,27 @@ def start_propagation(context: Context, user: "Account | None" = None) -> Job:
     return job
 
 
-@job_kind()
+@job_kind(clean_up=discard_chunks)
 def propagate(run: JobRun, context_id: int) -> dict[str, Any]:
     began = timezone.now()
     context = Context.objects.select_related("ontology__feedback").filter(pk=context_id).first()
     if context is None:
         raise JobStopped
+    discard_chunks(context_id)  # of an attempt that died
     require_fit(context)
     # Named before any data is read, so that a change made meanwhile leaves the results stale.
     inputs, folder = inputs_of(context), population_of(context).folder
     if not len(roster_of(context.ontology)):
         raise InputError("There are no people to propagate for. Import feedback first.")
-    tops, summary = compute(Setup.saved(context.ontology, context), run.progress)
+    (tops, chunks_by_worker), summary = compute(Setup.saved(context.ontology, context), run.progress)
     file = save_arrays(folder, tops._asdict())
     if not _publish(run, context_id, inputs=inputs, file=file, summary=summary, computed=began):
         default_storage.delete(file)
         if not Population.objects.filter(pk=context_id).exists():
             delete_folder(folder)
         raise JobStopped
-    for name in default_storage.listdir(folder)[1]:
-        if f"{folder}/{name}" != file:
-            default_storage.delete(f"{folder}/{name}")
-    return {"context": context.name, "people": summary["people"]}
+    delete_strays(folder, {file}, before=began)
+    return {"context": context.name, "people": summary["people"], "chunks_by_worker": chunks_by_worker}
 
 
 @transaction.atomic

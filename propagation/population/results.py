@@ -1,5 +1,6 @@
 """Each person's stored top interests."""
 
+import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,6 +18,16 @@ class TopInterests(NamedTuple):
     people: NDArray[np.int64]
     concepts: NDArray[np.int32]
     interests: NDArray[np.float64]
+
+    def to_bytes(self) -> bytes:
+        content = io.BytesIO()
+        np.savez(content, allow_pickle=False, **self._asdict())
+        return content.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes | memoryview) -> "TopInterests":
+        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+            return cls(**arrays)
 
 
 _tops: Memo[TopInterests] = Memo(size=4)

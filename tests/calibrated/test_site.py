@@ -13,10 +13,10 @@ from propagation.calibration import crowd
 from propagation.calibration.scheduling import refit_stale
 from propagation.imports.direct import add_feedback
 from propagation.models import Calibration, Context, Person
-from propagation.population import chunks
 from propagation.population.inputs import inputs_of
 from propagation.population.jobs import start_propagation
 from propagation.population.results import stored_top_interests
+from propagation.profiles import histories
 
 
 def add(*rows):
@@ -124,7 +124,7 @@ def test_a_fit_of_a_few_events_is_soon_outgrown(ask):
 
 def test_propagating_for_everyone_uses_the_fit(ask, run_jobs, monkeypatch):
     monkeypatch.setattr(crowd, "MOST_EVENTS_IN_REQUEST", 10)
-    monkeypatch.setattr(chunks, "CHUNK_EVENTS", 7)
+    monkeypatch.setattr(histories, "CHUNK_EVENTS", 7)
     Context.objects.update(parameters={"model": "calibrated"})
     start_propagation(Context.objects.get())
     run_jobs()

@@ -10,9 +10,10 @@ from ontology_admin.models import Ontology
 from propagation.engine import AS_PUBLISHED, Hierarchy, Scope, rank
 from propagation.imports.direct import add_feedback
 from propagation.models import Context, Declaration, Person, Population
-from propagation.population import chunks, computing
+from propagation.population import chunks, computing, sharing
 from propagation.population.jobs import start_propagation
 from propagation.population.results import stored_top_interests
+from propagation.profiles import histories
 from propagation.profiles.groups import Group
 from propagation.profiles.roster import cohort_named
 from propagation.profiles.setup import Setup
@@ -35,9 +36,10 @@ def computed(run_jobs):
 def test_chunks_give_what_single_profiles_give(
     ontology, people, add_table, computed, monkeypatch, parameters
 ):
-    monkeypatch.setattr(chunks, "CHUNK_EVENTS", 7)
-    monkeypatch.setattr(computing, "PEOPLE_PER_STEP", 3)
-    monkeypatch.setattr(computing, "THREADED_FROM_CONCEPTS", 0)
+    monkeypatch.setattr(histories, "CHUNK_EVENTS", 7)
+    monkeypatch.setattr(sharing, "CHUNK_PEOPLE", 5)
+    monkeypatch.setattr(chunks, "PEOPLE_PER_STEP", 3)
+    monkeypatch.setattr(chunks, "THREADED_FROM_CONCEPTS", 0)
     random, ids = np.random.default_rng(0), list(ontology.concepts.values_list("ident", flat=True))
     add_table("item,concept\nbox,asti\nbox,stout\n")
     rows = [
