@@ -44,6 +44,8 @@ api: list[URLPattern | URLResolver] = [
     *[path("ontologies/<slug:slug>/", include(feature.api)) for feature in _features.values()],
 ]
 
+handler500 = "core.health.views.server_error"
+
 urlpatterns = [
     path("api/v1/", include((api, "api"))),
     path("", views.home, name="home"),
