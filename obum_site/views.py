@@ -19,7 +19,8 @@ from ontology_admin.formats.summary import SUMMARY_TITLES
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from propagation.imports.staging import stage_upload
-from propagation.models import Event, Item, Person
+from propagation.models import Item, Person
+from propagation.profiles.checkpoints import event_count
 from propagation.profiles.roster import roster_of
 from propagation.reading.guessing import table_kind
 
@@ -74,7 +75,7 @@ def overview(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     context = {
         "concepts": int((~structure.removed & ~structure.deprecated).sum()),
         "people": len(roster_of(ontology)),
-        "events": Event.objects.published(ontology.pk).count(),
+        "events": event_count(ontology),
         "items": Item.objects.published(ontology.pk).count(),
         "imported": [(title, counts[name]) for name, title in SUMMARY_TITLES.items() if counts.get(name)],
     }

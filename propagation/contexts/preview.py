@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from propagation.engine import EventLog, Scope, coverage
-from propagation.profiles.groups import whole_history
+from propagation.engine.arrays import Ints
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 
@@ -37,9 +38,8 @@ def preview_relevance(setup: Setup, marked: Iterable[str] = ()) -> dict[str, Any
 
 
 def preview_feedback(setup: Setup) -> dict[str, Any]:
-    """The first call in a process reads the whole log."""
-    log = whole_history(setup.ontology).log
-    return {"feedback": _fates(setup, log), "actions": _events_per_action(log)}
+    log, times = ledger_of(setup.ontology).census
+    return {"feedback": _fates(setup, log, times), "actions": _events_per_action(log, times)}
 
 
 def _surface_concepts(setup: Setup) -> list[dict[str, Any]]:
@@ -55,18 +55,17 @@ def _surface_concepts(setup: Setup) -> list[dict[str, Any]]:
     ]
 
 
-def _fates(setup: Setup, log: EventLog) -> dict[str, int]:
+def _fates(setup: Setup, log: EventLog, times: Ints) -> dict[str, int]:
     """The engine's coverage, with weights and the model taken into account. Each event counts once."""
     weightless = np.array([bool(name) and not setup.weights.get(name) for name in (*log.actions, "")])
     unweighted = weightless[log.action] & np.isnan(log.rating)
-    weighted = log.take(~unweighted) if unweighted.any() else log
-    fates = asdict(coverage(weighted, setup.scope, tags_of(setup.ontology)))
+    fates = asdict(coverage(log, setup.scope, tags_of(setup.ontology), times * ~unweighted))
     if setup.parameters.model == "decay":  # it treats surface concepts like any other
         fates["effective"] += fates["surface"]
         fates["surface"] = 0
-    return {**fates, "unweighted": int(unweighted.sum()), "total": len(log)}
+    return {**fates, "unweighted": int(times[unweighted].sum()), "total": int(times.sum())}
 
 
-def _events_per_action(log: EventLog) -> dict[str, int]:
-    counts = np.bincount(log.action + 1, minlength=len(log.actions) + 1)[1:].tolist()
+def _events_per_action(log: EventLog, times: Ints) -> dict[str, int]:
+    counts = np.bincount(log.action + 1, times, len(log.actions) + 1)[1:].astype(int).tolist()
     return {action: count for action, count in zip(log.actions, counts, strict=True) if action and count}

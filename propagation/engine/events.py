@@ -10,7 +10,7 @@ import numpy as np
 
 from core.errors import InputError
 
-from .arrays import Floats, Ints, floats, group_by, ints
+from .arrays import Floats, Ints, Mask, floats, group_by, ints
 
 _WHOLE = ("person", "concept", "item", "action")
 _REAL = ("value", "rating", "low", "high", "time")
@@ -101,6 +101,9 @@ class Tags:
         by_confidence = np.argsort(-self.confidence, kind="stable")
         start, order = group_by(self.item[by_confidence], int(self.item.max(initial=-1)) + 1)
         return start, self.concept[by_confidence[order]], self.confidence[by_confidence[order]]
+
+    def items_about(self, concepts: Mask) -> Ints:
+        return np.unique(self.item[np.append(concepts, False).take(self.concept, mode="clip")])
 
 
 NO_TAGS = Tags(ints([]), ints([]), floats([]))

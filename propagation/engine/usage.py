@@ -25,32 +25,36 @@ class Coverage:
         return sum(dataclasses.astuple(self))
 
 
-def placement(log: EventLog, hierarchy: Hierarchy, tags: Tags | None = None) -> Ints:
-    """How many events land on each concept, directly or through an item, after replacements and merges."""
+def placement(
+    log: EventLog, hierarchy: Hierarchy, tags: Tags | None = None, times: Ints | None = None
+) -> Ints:
+    """How many events land on each concept, directly or through an item, after replacements and merges.
+
+    Here and in `coverage`, `times` says how many events each row of the log stands for.
+    """
     size = len(hierarchy)
     start, tagged, _ = (tags or NO_TAGS).by_item
-    on_concept, on_item = _events_per_target(log, size, len(start) - 1)
+    on_concept, on_item = _events_per_target(log, times, size, len(start) - 1)
     landing = hierarchy.target[tagged]
     item, concept = np.divmod(np.unique((owners(start) * size + landing)[landing >= 0]), max(size, 1))
     direct = np.bincount(hierarchy.target + 1, on_concept, size + 1)[1:]
     return (direct + np.bincount(concept, on_item[item], size)).astype(np.int64)
 
 
-def coverage(log: EventLog, scope: Scope, tags: Tags | None = None) -> Coverage:
+def coverage(log: EventLog, scope: Scope, tags: Tags | None = None, times: Ints | None = None) -> Coverage:
     """How many events have an effect in a context, and why the others have none."""
     target = scope.hierarchy.target
     start, tagged, _ = (tags or NO_TAGS).by_item
-    on_concept, on_item = _events_per_target(log, len(target), len(start) - 1)
+    on_concept, on_item = _events_per_target(log, times, len(target), len(start) - 1)
     # Fates are numbered like the fields of Coverage; levels -1, 0 and 1 or more give the last three.
     concept_fate = np.where(target < 0, 1, 3 + np.minimum(scope.level[target], 1))
     item_fate = np.zeros(len(on_item), np.int64)
     np.maximum.at(item_fate, owners(start), concept_fate[tagged])
     counts = np.bincount(concept_fate, on_concept, 5) + np.bincount(item_fate, on_item, 5)
-    return Coverage(len(log) - int(counts[1:].sum()), *map(int, counts[1:]))
+    total = len(log) if times is None else int(times.sum())
+    return Coverage(total - int(counts[1:].sum()), *map(int, counts[1:]))
 
 
-def _events_per_target(log: EventLog, concepts: int, items: int) -> tuple[Ints, Ints]:
-    on_item = log.item[(log.concept < 0) & (log.item >= 0) & (log.item < items)]
-    return np.bincount(log.concept[log.concept >= 0], minlength=concepts), np.bincount(
-        on_item, minlength=items
-    )
+def _events_per_target(log: EventLog, times: Ints | None, concepts: int, items: int) -> tuple[Ints, Ints]:
+    item = np.where((log.concept < 0) & (log.item < items), log.item, -1)
+    return np.bincount(log.concept + 1, times, concepts + 1)[1:], np.bincount(item + 1, times, items + 1)[1:]

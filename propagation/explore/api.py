@@ -19,7 +19,6 @@ from propagation.calibration.showing import CrowdSerializer, crowd_report, sprea
 from propagation.explore.lists import top_concepts
 from propagation.explore.measure import PARTS, ROLLUPS, Measure
 from propagation.explore.picture import BASELINES, DEPTHS, Picture
-from propagation.explore.sampling import affordable
 from propagation.explore.why import why
 from propagation.profiles import queries
 from propagation.profiles.groups import Group
@@ -110,6 +109,7 @@ class PictureQuery(serializers.Serializer[None]):
     chart = serializers.ChoiceField(list(DEPTHS), default="icicle")
     rows = serializers.IntegerField(default=30, min_value=5, max_value=120, help_text="Labels that fit.")
     skip = serializers.IntegerField(default=0, min_value=0, help_text="Children of the focus to page past.")
+    quick = serializers.BooleanField(default=False, help_text="Let a sample stand for a very large cohort.")
 
 
 class PictureAPI(GroupAPIView):
@@ -131,7 +131,7 @@ class PictureAPI(GroupAPIView):
         query = request.query_params
         group, saved = self.group(request)
         picture = Picture(
-            affordable(group, saved),
+            group,
             saved,
             focus=[saved.concept_named(c) for c in query.getlist("focus") if c] if "focus" in query else None,
             selected=saved.concept_named(query["selected"]) if query.get("selected") else None,

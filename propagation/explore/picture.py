@@ -13,7 +13,7 @@ from propagation.explore.attenuation import reach
 from propagation.explore.lists import movers, top_concepts
 from propagation.explore.measure import Measure, colours
 from propagation.explore.outline import Attention, Cell, Frame, Outliner, trail_to
-from propagation.explore.sampling import SAMPLE, affordable
+from propagation.explore.sampling import QUICK_SAMPLE, SAMPLE, affordable
 from propagation.explore.why import TOP_LABEL, why
 from propagation.profiles.groups import Group
 from propagation.profiles.roster import EVERYONE, Members, cohort_named
@@ -32,8 +32,9 @@ _outlines: Memo[list[Cell]] = Memo(size=32)
 class Picture:
     """The layout follows the saved context, so that cells stay where they are while a slider moves."""
 
-    group: Group
+    asked: Group
     saved_setup: Setup
+    quick: bool
     part: str
     compare: str
     rollup: str
@@ -53,9 +54,10 @@ class Picture:
         return {
             "parameters": setup.parameters.as_dict(),
             "saved_parameters": self.saved_setup.parameters.as_dict(),
-            "actions": sorted(filter(None, self.group.history.log.actions)),
+            "actions": self._actions(),
             "weights": dict(setup.weights),
-            "sample": self._sample_size(),
+            "sample": self._sample_size(SAMPLE, QUICK_SAMPLE),
+            "is_provisional": self._sample_size(QUICK_SAMPLE) is not None,
             "is_saved": setup is self.saved_setup,
             "unweighted": self.group.evidence.unweighted,
             "sources": int(self.shown.is_direct.sum()),
@@ -68,6 +70,10 @@ class Picture:
             "why": None if explained is None else why(self.shown, explained, SOURCES_LISTED, baseline),
             "reach": reach(setup, self.saved_setup),
         }
+
+    @cached_property
+    def group(self) -> Group:
+        return affordable(self.asked, self.saved_setup, quick=self.quick)
 
     @cached_property
     def saved(self) -> Measure:
@@ -112,15 +118,14 @@ class Picture:
     def _outline(self) -> list[Cell]:
         setup = self.group.setup
         frame = Frame(self.trail[-1], self.rows, DEPTHS[self.chart], self.chart != "tree", self.skip)
+        guide = replace(self, quick=True).saved  # so that no cell moves when everyone replaces a sample
 
         def outline(pinned: frozenset[int]) -> list[Cell]:
-            attention = Attention(setup.scope, self.saved.before_rollup)
+            attention = Attention(setup.scope, guide.before_rollup)
             return Outliner(setup.scope, setup.snapshot.labels, attention, frame, pinned).outline()
 
         def draw(pinned: frozenset[int]) -> list[Cell]:
-            return _outlines.get(
-                (self.saved, setup.snapshot.revision, frame, pinned), lambda: outline(pinned)
-            )
+            return _outlines.get((guide, setup.snapshot.revision, frame, pinned), lambda: outline(pinned))
 
         cells = draw(frozenset())
         if self.selected is None or any(not c.is_fold and c.concepts[0] == self.selected for c in cells):
@@ -137,12 +142,17 @@ class Picture:
         if self.compare != "everyone":
             return None
         everyone = Group(self.group.setup, cohort_named(setup.ontology, EVERYONE))
-        return replace(affordable(everyone, self.saved_setup), setup=setup)
+        return replace(affordable(everyone, self.saved_setup, quick=self.quick), setup=setup)
 
-    def _sample_size(self) -> int | None:
+    def _actions(self) -> list[str]:
+        if not isinstance(self.group.subject, Members):
+            return sorted(filter(None, self.group.history.log.actions))
+        return sorted({*self.group.setup.ontology.feedback.actions, *(a for _, a in self.group.pretended)})
+
+    def _sample_size(self, *kinds: str) -> int | None:
         subjects = [group.subject for group in (self.group, self.shown.baseline) if group]
         return next(
-            (len(who.people) for who in subjects if isinstance(who, Members) and who.name == SAMPLE), None
+            (len(who.people) for who in subjects if isinstance(who, Members) and who.name in kinds), None
         )
 
     def _movers(self) -> dict[str, Any]:

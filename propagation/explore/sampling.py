@@ -1,29 +1,32 @@
-"""Keeping a large cohort's picture live under settings that cost a sweep for every member."""
+"""Keeping a large cohort's picture live."""
 
 from dataclasses import replace
 
-import numpy as np
-
+from propagation.engine.arrays import Ints
 from propagation.profiles.groups import Group
 from propagation.profiles.roster import Members
+from propagation.profiles.sampling import SMALLEST_SAMPLE, spread_out, with_at_most
 from propagation.profiles.setup import Setup
 
-SWEPT_CONCEPTS = 15_000_000  # in about a third of a second
+SWEPT_CONCEPTS = 10_000_000  # in about a fifth of a second
 SWEEP_OVERHEAD = 5_000  # the fixed cost of a sweep, in concepts
-SMALLEST_SAMPLE = 100
-SAMPLE = "=sample"  # a name that no real cohort has
+QUICK_EVENTS = 250_000
+# Names that no real cohort has: a sample that stays, and one that a later call replaces by everyone.
+SAMPLE, QUICK_SAMPLE = "=sample", "=quick"
 
 
-def affordable(group: Group, saved: Setup) -> Group:
-    """The group itself, or a fixed random sample of it if either setup divides by the sources in reach."""
-    settings = [(setup.parameters.model, setup.parameters.combine) for setup in (group.setup, saved)]
-    size = max(SMALLEST_SAMPLE, SWEPT_CONCEPTS // (len(saved.snapshot.ids) + SWEEP_OVERHEAD))
-    cohort = group.subject
-    if (
-        ("anisotropic", "reach") not in settings
-        or not isinstance(cohort, Members)
-        or len(cohort.people) <= size
-    ):
+def affordable(group: Group, saved: Setup, *, quick: bool) -> Group:
+    """The group, or a sample of it: always if either setup divides by the sources in reach, which costs a
+    sweep for each member, and otherwise only for a `quick` answer about many events."""
+    if not isinstance(group.subject, Members):
         return group
-    chosen = np.random.default_rng(0).choice(cohort.people, size, replace=False)
-    return replace(group, subject=Members(SAMPLE, np.sort(chosen)))
+    people = group.subject.people
+
+    def sampled(name: str, chosen: Ints) -> Group:
+        return group if len(chosen) == len(people) else replace(group, subject=Members(name, chosen))
+
+    settings = [(setup.parameters.model, setup.parameters.combine) for setup in (group.setup, saved)]
+    if ("anisotropic", "reach") in settings:
+        size = max(SMALLEST_SAMPLE, SWEPT_CONCEPTS // (len(saved.snapshot.ids) + SWEEP_OVERHEAD))
+        return sampled(SAMPLE, people[spread_out(len(people), size)])
+    return sampled(QUICK_SAMPLE, with_at_most(QUICK_EVENTS, saved.ontology, people)) if quick else group

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Sum
 from django.http import Http404
 
 from core.access import Ability
@@ -16,6 +15,7 @@ from ontology_admin.snapshot import Snapshot
 from propagation.impact.measuring import TOP_INTERESTS, Impact, Tally
 from propagation.impact.sampling import sample_of
 from propagation.models import Context
+from propagation.profiles.checkpoints import event_count
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
 
@@ -94,8 +94,7 @@ def _heading(context: Context) -> dict[str, Any]:
 
 def _affordable(ontology: Ontology, people: int, concepts: int) -> int:
     """How many people's profiles can be compared within the request."""
-    feedback = ontology.batches.filter(version__isnull=False).exclude(kind__in=["items", "people"])
-    events = feedback.aggregate(total=Sum("accepted"))["total"] or 1
+    events = event_count(ontology) or 1
     return min(INLINE_PEOPLE, INLINE_CELLS // concepts, INLINE_EVENTS * people // events)
 
 

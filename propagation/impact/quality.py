@@ -11,8 +11,9 @@ from ontology_admin.snapshot import Snapshot
 from propagation.engine import placement, rank
 from propagation.engine.arrays import Ints, floats
 from propagation.impact.usage import counts_for
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import hierarchy_of, scope_of
-from propagation.profiles.stored import all_events, tags_of
+from propagation.profiles.stored import tags_of
 
 # An overloaded concept reaches all three.
 OVERLOAD_EVENTS = 50
@@ -24,7 +25,8 @@ _checks: Memo[list[Check]] = Memo(size=4)
 
 def all_checks(ontology: Ontology, snapshot: Snapshot) -> list[Check]:
     def run() -> list[Check]:
-        events = placement(all_events(ontology), hierarchy_of(snapshot), tags_of(ontology))
+        log, times = ledger_of(ontology).census
+        events = placement(log, hierarchy_of(snapshot), tags_of(ontology), times)
         return [
             _deprecated_in_use(ontology, snapshot),
             _untouched(snapshot, events),
@@ -39,10 +41,10 @@ def all_checks(ontology: Ontology, snapshot: Snapshot) -> list[Check]:
 def _deprecated_in_use(ontology: Ontology, snapshot: Snapshot) -> Check:
     structure, hierarchy, ids = snapshot.structure, hierarchy_of(snapshot), snapshot.ids
     live_links = structure.links[hierarchy.live[structure.links[:, 0]]]
-    named = np.concatenate([all_events(ontology).concept, tags_of(ontology).concept, live_links[:, 1]])
-    used = [
-        structure.survivor(key) for key in np.intersect1d(named, np.flatnonzero(~hierarchy.live)).tolist()
-    ]
+    log, _ = ledger_of(ontology).census
+    named = np.concatenate([log.concept, tags_of(ontology).concept, live_links[:, 1]])
+    retired = np.flatnonzero(~hierarchy.live)
+    used = [structure.survivor(key) for key in retired[np.isin(retired, named)].tolist()]
     found = sorted(
         {key for key in used if not structure.removed[key]}, key=lambda k: (hierarchy.target[k] >= 0, k)
     )

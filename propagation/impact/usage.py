@@ -1,19 +1,15 @@
 """How much a concept is used, in counts that name nobody."""
 
-from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot
-from propagation.engine import Tags
 from propagation.engine.arrays import Mask
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import hierarchy_of, scope_of
-from propagation.profiles.stored import all_events, tags_of
-
-# A curator who walks through the tree asks many times before the first reading of a long log is done.
-_reading = Lock()
+from propagation.profiles.stored import tags_of
 
 
 def usage_of(ontology: Ontology, snapshot: Snapshot, key: int) -> dict[str, Any]:
@@ -34,18 +30,9 @@ def usage_of(ontology: Ontology, snapshot: Snapshot, key: int) -> dict[str, Any]
 
 def counts_for(ontology: Ontology, concepts: Mask) -> dict[str, int]:
     """An event on an item counts once, however many of the item's tags are among the concepts."""
-    with _reading:
-        log, tags = all_events(ontology), tags_of(ontology)
-    items = _items_about(tags, concepts)
-    chosen = np.append(concepts, False).take(np.minimum(log.concept, len(concepts)))
-    if len(items):
-        chosen |= (log.concept < 0) & np.isin(log.item, items)
-    people = np.count_nonzero(np.bincount(log.person[chosen]))
-    return {"events": int(chosen.sum()), "people": int(people), "items": len(items)}
-
-
-def _items_about(tags: Tags, concepts: Mask) -> Any:
-    return np.unique(tags.item[np.isin(tags.concept, np.flatnonzero(concepts))])
+    tags = tags_of(ontology)
+    people, events = ledger_of(ontology).people_on(concepts, tags)
+    return {"events": events, "people": len(people), "items": len(tags.items_about(concepts))}
 
 
 def _contexts(ontology: Ontology, snapshot: Snapshot, key: int) -> list[dict[str, Any]]:

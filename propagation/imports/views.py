@@ -18,7 +18,8 @@ from propagation.imports.jobs import start_import, start_undo
 from propagation.imports.preview import preview
 from propagation.imports.reports import imports_of, rejected_rows_download, unweighted_actions
 from propagation.imports.staging import change_staged, discard, stage_upload, upload_content
-from propagation.models import Batch, Event, Item, Person
+from propagation.models import Batch, Item, Person
+from propagation.profiles.checkpoints import event_count
 from propagation.reading import Interpretation
 
 IMPORTS_PER_PAGE = 25
@@ -44,7 +45,7 @@ def data(request: HttpRequest, ontology: Ontology) -> HttpResponse:
             request.GET.get("page")
         ),
         "totals": {
-            "events": Event.objects.published(ontology.pk).count(),
+            "events": event_count(ontology),
             "people": Person.objects.published(ontology.pk).count(),
             "items": Item.objects.published(ontology.pk).count(),
         },

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,19 @@ from propagation.engine import TOP, Evidence
 from propagation.engine.arrays import Floats, Ints, ints
 from propagation.people import branches, measures
 from propagation.people.branches import Focus
-from propagation.people.ordering import similar_adjacent, spread_out
-from propagation.profiles.groups import whole_evidence
+from propagation.people.ordering import similar_adjacent
+from propagation.profiles.histories import evidence_of
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import Members, roster_of
+from propagation.profiles.sampling import spread_out, with_at_most
 from propagation.profiles.setup import Setup
+from propagation.profiles.stored import tags_of
 
 FEWEST_COLUMNS = 8  # with fewer children, the level below them is shown
 MOST_COLUMNS = 40
 RELATIVE_LIMIT = 2.0
 NAMED_PER_BAND = 8
+MOST_EVENTS = 500_000  # that one heatmap reads
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,34 +79,57 @@ def bands(setup: Setup, heatmap: Heatmap, window: slice, most_rows: int) -> dict
 
 
 def _compute(setup: Setup, cohort: Members, focus: Focus, measure: str, offset: int) -> Heatmap:
-    evidence = whole_evidence(setup)
-    sources = np.bincount(evidence.concept, minlength=len(setup.scope.node)).astype(float)
+    # Without feedback in a branch, a person has no taste within it to compare.
+    counted = setup.scope.branch(focus.concept if measure == "relative" else TOP)
+    likely = _likely_to_have_feedback(setup, counted)
+    everyone = _with_feedback(setup, likely, counted)
+    sources = np.bincount(everyone.evidence.concept, minlength=len(setup.scope.node)).astype(float)
     candidates = _columns(setup, focus, sources)
     concepts = candidates[offset : offset + MOST_COLUMNS]
     if offset and not len(concepts):
         raise InputError(f"offset must be below {len(candidates):,}, the number of columns.")
-    # Without feedback in a branch, a person has no taste within it to compare.
-    counted = setup.scope.branch(focus.concept if measure == "relative" else TOP)
-    has_feedback = measures.has_feedback_in(evidence, counted)
-    members = cohort.people[has_feedback[cohort.people]]
-    if not len(members) or not len(concepts):
+    members = _with_feedback(setup, likely[np.isin(likely, cohort.people)], counted)
+    if not len(members.people) or not len(concepts):
         return Heatmap(ints([]), concepts, np.empty((0, len(concepts))), 1.0, len(candidates), 0)
 
-    people, interests = _sampled(setup, evidence, members, focus.concept, concepts)
+    people, interests = _sampled(setup, members, focus.concept, concepts)
     if measure == "relative":
-        _, everyone = _sampled(setup, evidence, np.flatnonzero(has_feedback), focus.concept, concepts)
-        values, limit = measures.compared(interests, everyone), RELATIVE_LIMIT
+        _, usual = _sampled(setup, everyone, focus.concept, concepts)
+        values, limit = measures.compared(interests, usual), RELATIVE_LIMIT
     else:
         values = interests.branch if measure == "branch" else interests.own
         limit = measures.robust_limit(values)
     order = similar_adjacent((values / limit).clip(-1, 1))
-    return Heatmap(people[order], concepts, values[order], limit, len(candidates), len(members))
+    return Heatmap(people[order], concepts, values[order], limit, len(candidates), members.total)
 
 
-def _sampled(
-    setup: Setup, evidence: Evidence, members: Ints, parent: int, concepts: Ints
-) -> tuple[Ints, measures.Interests]:
-    people = members[spread_out(len(members), measures.affordable_people(evidence))]
+class _Pool(NamedTuple):
+    """People with feedback in a branch: all `total` of them, or a sample from which that is estimated."""
+
+    people: Ints
+    total: int
+    evidence: Evidence
+
+
+def _likely_to_have_feedback(setup: Setup, concepts: Ints) -> Ints:
+    """Everyone or, where only a sample can be read, those with an event on the concepts."""
+    roster, ledger = roster_of(setup.ontology), ledger_of(setup.ontology)
+    if len(ledger) <= MOST_EVENTS:
+        return np.arange(len(roster))
+    pks, _ = ledger.people_on(np.isin(setup.scope.hierarchy.target, concepts), tags_of(setup.ontology))
+    return np.flatnonzero(np.isin(roster.pks, pks))
+
+
+def _with_feedback(setup: Setup, candidates: Ints, concepts: Ints) -> _Pool:
+    read = with_at_most(MOST_EVENTS, setup.ontology, candidates)
+    evidence = evidence_of(setup, read)
+    people = read[measures.has_feedback_in(evidence, concepts)[read]]
+    return _Pool(people, len(people) * len(candidates) // max(len(read), 1), evidence)
+
+
+def _sampled(setup: Setup, pool: _Pool, parent: int, concepts: Ints) -> tuple[Ints, measures.Interests]:
+    evidence = pool.evidence
+    people = pool.people[spread_out(len(pool.people), measures.affordable_people(evidence))]
     key = setup.key, people.tobytes(), parent, concepts.tobytes()
     return people, _interests.get(
         key, lambda: measures.interests_of(setup, evidence, people, parent, concepts)

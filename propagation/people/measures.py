@@ -27,7 +27,7 @@ MEASURES = {
 
 BLOCK_CELLS = 1_000_000
 # Rough costs in nanoseconds. They choose the method and the size of a sample, the same on every machine.
-WORK_LIMIT = 1.5e9
+WORK_LIMIT = 0.5e9
 SWEEP_COST, SWEEP_COST_PER_CONCEPT = 40_000, 15
 TABLE_COST_PER_CONCEPT, TABLE_COST_PER_SOURCE_AND_CONCEPT = 15, 0.4
 FEWEST_SAMPLED = 200

@@ -3,16 +3,10 @@
 import numpy as np
 
 from propagation.engine.arrays import Floats, Ints
+from propagation.profiles.sampling import spread_out
 
 CLUSTERED_ROWS = 1500  # only these are compared pair by pair
 CLUSTERS = 48
-
-
-def spread_out(size: int, wanted: int) -> Ints:
-    """At most `wanted` of the numbers below `size`, rising. The draw is random and the same each time."""
-    if size <= wanted:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(0).choice(size, wanted, replace=False))
 
 
 def similar_adjacent(rows: Floats) -> Ints:

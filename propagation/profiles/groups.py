@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from core.memo import Memo
 from ontology_admin.models import Ontology
-from propagation.engine import Declarations, EventLog, Evidence, Explanation, Profile, gather
-from propagation.models import Declaration, Event, Person
-from propagation.profiles.roster import Members, roster_of
+from propagation.engine import EventLog, Evidence, Explanation, Profile
+from propagation.models import Person
+from propagation.profiles.histories import History, evidence_from, evidence_of, history_of, own_history
+from propagation.profiles.histories import whole_evidence as whole_evidence
+from propagation.profiles.histories import whole_history as whole_history
+from propagation.profiles.roster import Members
 from propagation.profiles.setup import Setup
-from propagation.profiles.stored import all_events, load_declarations, load_events, tags_of
 
 
 class Pretended(NamedTuple):
@@ -25,19 +27,10 @@ class Pretended(NamedTuple):
     action: str
 
 
-class History(NamedTuple):
-    """What some people did and declared, with the people numbered from 0."""
-
-    log: EventLog
-    declarations: Declarations | None
-
-
 Subject = Person | Members | None
 
-_own_histories: Memo[History] = Memo(size=64)
-_whole_histories: Memo[History] = Memo(size=3)
 _own_evidence: Memo[Evidence] = Memo(size=32)
-_whole_evidence: Memo[Evidence] = Memo(size=6)
+_tried_evidence: Memo[Evidence] = Memo(size=2)
 _profiles: Memo[Profile] = Memo(size=12)
 
 
@@ -46,43 +39,6 @@ def person_named(ontology: Ontology, ident: str) -> Person:
         return Person.objects.published(ontology.pk).get(ontology=ontology, ident=ident)
     except Person.DoesNotExist:
         raise Http404(f"There is no person “{ident}”.") from None
-
-
-def own_history(ontology: Ontology, person: Person) -> History:
-    """One person's history, as person 0."""
-
-    def load() -> History:
-        log = load_events(Event.objects.published(ontology.pk).filter(person=person))
-        drawn = load_declarations(Declaration.objects.filter(person=person))
-        return History(replace(log, person=log.person * 0, people=1), replace(drawn, person=drawn.person * 0))
-
-    return _own_histories.get((ontology.uid, ontology.feedback.version, person.pk), load)
-
-
-def whole_history(ontology: Ontology, *, estimated: bool = True) -> History:
-    """Everybody's history, with people numbered as on the roster."""
-
-    def load() -> History:
-        log, roster = all_events(ontology, estimated=estimated), roster_of(ontology)
-        log = replace(log, person=roster.numbers(log.person), people=len(roster))
-        drawn = load_declarations(Declaration.objects.filter(person__ontology=ontology))
-        drawn = replace(drawn, person=roster.numbers(drawn.person))
-        return History(log if log.person.min(initial=0) >= 0 else log.take(log.person >= 0), drawn)
-
-    return _whole_histories.get((ontology.uid, ontology.feedback.version, estimated), load)
-
-
-def evidence_from(setup: Setup, history: History) -> Evidence:
-    tags = tags_of(setup.ontology) if history.log.item.max(initial=-1) >= 0 else None
-    options = {"weights": setup.weights, "at": setup.at, "tags": tags, "declarations": history.declarations}
-    return gather(history.log, setup.scope, setup.parameters, **options)  # type: ignore[arg-type]
-
-
-def whole_evidence(setup: Setup) -> Evidence:
-    """Everybody's evidence, with people numbered as on the roster."""
-    return _whole_evidence.get(
-        setup.evidence_key, lambda: evidence_from(setup, whole_history(setup.ontology))
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +58,8 @@ class Group:
     def evidence(self) -> Evidence:
         is_cohort = isinstance(self.subject, Members)
         if is_cohort and not self.pretended:
-            return whole_evidence(self.setup)
-        memo = _whole_evidence if is_cohort else _own_evidence
+            return evidence_of(self.setup, self.people)
+        memo = _tried_evidence if is_cohort else _own_evidence
         return memo.get((self.setup.evidence_key, self.key), lambda: evidence_from(self.setup, self.history))
 
     @cached_property
@@ -127,7 +83,7 @@ class Group:
         elif isinstance(self.subject, Person):
             history = own_history(self.setup.ontology, self.subject)
         else:
-            history = whole_history(self.setup.ontology)
+            history = history_of(self.setup.ontology, self.people)
         if not self.pretended:
             return history
         once = EventLog.from_rows(action._asdict() for action in self.pretended)

@@ -14,6 +14,7 @@ from core.memo import Memo
 from ontology_admin.models import Ontology
 from ontology_admin.store import json_text
 from propagation.models import Cohort, Person
+from propagation.profiles.columns import places_in
 
 EVERYONE = "everyone"
 # A column with more distinct values, such as a name or a postcode, describes people and does not group them.
@@ -28,7 +29,7 @@ class Members(NamedTuple):
     """A cohort: `everyone`, `ATTRIBUTE=VALUE`, or the name of a saved selection."""
 
     name: str
-    people: Numbers
+    people: Numbers  # rising
 
     @property
     def title(self) -> str:
@@ -55,19 +56,20 @@ class Roster:
 
     def numbers(self, pks: Any) -> Numbers:
         """The number for each primary key, and -1 for a person who is not on the roster."""
-        pks = np.asarray(pks, np.int64)
-        found = np.searchsorted(self.pks, pks)
-        return np.where(np.append(self.pks, -1)[found] == pks, found, -1)
+        return places_in(self.pks, pks)
 
     @cached_property
     def by_attribute(self) -> dict[str, Members]:
+        alike: dict[str, list[int]] = defaultdict(list)
+        for number, text in enumerate(self.attribute_texts):
+            alike[text].append(number)
         groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for number in range(len(self)):
-            for attribute, value in self.attributes(number).items():
+        for numbers in alike.values():
+            for attribute, value in self.attributes(numbers[0]).items():
                 if value != "":
-                    groups[attribute][value].append(number)
+                    groups[attribute][value] += numbers
         return {
-            (name := f"{attribute}={value}"): Members(name, np.array(values[value]))
+            (name := f"{attribute}={value}"): Members(name, np.sort(values[value]))
             for attribute, values in sorted(groups.items())
             if len(values) <= MOST_VALUES_PER_ATTRIBUTE
             for value in sorted(values)

@@ -1,7 +1,6 @@
 """Stored events, tags and declarations as the engine's columns. People and items are primary keys here."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -13,50 +12,42 @@ from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
 from propagation.models import Declaration, Event, Tag
+from propagation.profiles.columns import Columns
 
 FETCH_ROWS = 500  # few enough that rows die young, which spares the garbage collector its long passes
-_NUMBERS = ("batch__version", "pk", "person", "concept", "item", "value", "rating", "low", "high", "time")
+FETCHES_PER_PART = 400
+_FIELDS = {
+    "version": "batch__version",
+    "estimated": "batch__estimated",
+    **{name: name for name in ("pk", "person", "concept", "item", "value", "rating", "low", "high", "time")},
+    "action": "action",
+}
 
-
-@dataclass(frozen=True)
-class _Loaded:
-    epoch: int
-    version: int
-    log: EventLog
-
-
-_whole_logs: Memo[_Loaded] = Memo(size=4)
 _tags: Memo[Tags] = Memo(size=8)
 
 
 def load_events(events: QuerySet[Event]) -> EventLog:
-    """In the order of publication, without the rows that only score an item's quality."""
+    return load_columns(events).log()
+
+
+def load_columns(events: QuerySet[Event], actions: Sequence[str] = ()) -> Columns:
+    """In the order of publication, without the rows that only score an item's quality.
+
+    Their list of actions begins with `actions`.
+    """
     events = events.exclude(quality__isnull=False, action="", value=None, rating=None)
-    codes: dict[str, int] = {}
-    blocks = [np.empty((len(_NUMBERS) + 1, 0))]
-    for *numbers, actions in _column_blocks(events.values_list(*_NUMBERS, "action")):
-        blocks.append(np.array([*numbers, [codes.setdefault(name, len(codes)) for name in actions]], float))
-    table = np.concatenate(blocks, axis=1)
-    table = table[2:, np.lexsort((table[1], table[0]))]
-    np.nan_to_num(table[:3], copy=False, nan=-1)
-    return EventLog(**dict(zip((*_NUMBERS[2:], "action"), table, strict=True)), actions=list(codes), people=0)
-
-
-def all_events(ontology: Ontology, *, estimated: bool = True) -> EventLog:
-    """Published events, with or without estimated ones. Only batches newer than the last call are read."""
-    state = ontology.feedback
-    estimated = estimated or not ontology.batches.filter(estimated=True, version__isnull=False).exists()
-    known = _whole_logs.peek((ontology.uid, estimated))
-    if known and known.epoch == state.epoch and known.version == state.version:
-        return known.log
-    events = Event.objects.published(ontology.pk).filter(batch__version__lte=state.version)
-    if not estimated:
-        events = events.filter(batch__estimated=False)
-    if known and known.epoch == state.epoch and known.version < state.version:
-        log = EventLog.concatenate([known.log, load_events(events.filter(batch__version__gt=known.version))])
-    else:
-        log = load_events(events)
-    return _whole_logs.put((ontology.uid, estimated), _Loaded(state.epoch, state.version, log)).log
+    codes = {name: code for code, name in enumerate(actions)}
+    fetches = (
+        np.array([*numbers, [codes.setdefault(name, len(codes)) for name in names]], float)
+        for *numbers, names in _column_blocks(events.values_list(*_FIELDS.values()))
+    )
+    parts: list[Columns] = []
+    places = []
+    while (tables := list(islice(fetches, FETCHES_PER_PART))) or not parts:
+        cells = dict(zip(_FIELDS, np.hstack([np.empty((len(_FIELDS), 0)), *tables]), strict=True))
+        parts.append(Columns.of(cells, list(codes)))
+        places.append(np.array([cells["pk"], cells["version"]]))
+    return Columns.joined(parts).take(np.lexsort(np.hstack(places)))
 
 
 def tags_of(ontology: Ontology) -> Tags:
@@ -71,10 +62,18 @@ def load_declarations(declarations: QuerySet[Declaration]) -> Declarations:
 
 
 def _columns(rows: QuerySet[Any], *fields: str) -> NDArray[np.float64]:
-    return np.array(list(rows.values_list(*fields)), float).reshape(-1, len(fields)).T
+    blocks = (np.array(block, float) for block in _column_blocks(rows.values_list(*fields)))
+    return np.hstack([np.empty((len(fields), 0)), *blocks])
 
 
 def _column_blocks(rows: QuerySet[Any, Any]) -> Iterator[list[tuple[Any, ...]]]:
     remaining = rows.iterator(chunk_size=FETCH_ROWS)
     while block := list(islice(remaining, FETCH_ROWS)):
         yield list(zip(*block, strict=True))
+
+
+def all_events(ontology: Ontology, *, estimated: bool = True) -> EventLog:
+    """Published events, with or without estimated ones."""
+    from propagation.profiles.ledger import ledger_of
+
+    return ledger_of(ontology).log(estimated=estimated)

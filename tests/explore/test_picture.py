@@ -150,3 +150,15 @@ def test_a_slow_setting_samples_a_large_cohort_and_says_so(ask, monkeypatch):
     assert ask("explore", person="ann", combine="reach")["sample"] is None
     assert ask("explore", cohort="everyone", combine="reach")["sample"] == 3
     assert ask("explore", person="ann", compare="everyone", combine="reach")["sample"] == 3
+
+
+def test_a_quick_answer_samples_many_events_and_the_full_one_keeps_its_layout(ask, monkeypatch):
+    assert not ask("explore", cohort="everyone", quick=1)["is_provisional"]
+    monkeypatch.setattr("propagation.explore.sampling.QUICK_EVENTS", 1)
+    monkeypatch.setattr("propagation.profiles.sampling.SMALLEST_SAMPLE", 2)
+    quick, full = ask("explore", cohort="everyone", quick=1), ask("explore", cohort="everyone")
+    assert (quick["sample"], quick["is_provisional"]) == (2, True)
+    assert (full["sample"], full["is_provisional"]) == (None, False)
+    assert [cell["concept"] for cell in quick["cells"]] == [cell["concept"] for cell in full["cells"]]
+    exact = ask("profile", cohort="everyone")["interests"][0]
+    assert full["top"][0]["value"] == exact["interest"] != quick["top"][0]["value"]

@@ -14,16 +14,23 @@ import { paintTried, paintWhy } from "./why.js";
 
 const page = document.querySelector(".explore");
 const hint = document.getElementById("hint");
+const provisional = document.getElementById("provisional");
 let curveTimer;
 let crowdTimer;
+let refineTimer;
 
-const refresh = oneAtATime(async () => {
+const ask = (query, extra = "") => get(`${ontologyApi}explore/?${query}&rows=${rowsThatFit()}${extra}`);
+
+/** Given the answer for everyone that follows a sample, it paints that instead of asking. */
+const refresh = oneAtATime(async (refined) => {
   const query = new URLSearchParams(state);
-  const rows = rowsThatFit();
+  clearTimeout(refineTimer);
   page.classList.add("stale");
-  const answer = await get(`${ontologyApi}explore/?${query}&rows=${rows}`);
+  const answer = refined?.query === `${query}` ? refined.answer : await ask(query, "&quick=1");
   const isCurrent = `${query}` === `${state}`;
   showHint(hintFor(answer, query));
+  provisional.hidden = !answer.is_provisional;
+  if (answer.is_provisional) provisional.textContent = `A sample of ${count(answer.sample)} people; everyone follows`;
   paintTried(answer);
   await paintChart(answer, query);
   paintFrame(answer, query);
@@ -38,16 +45,24 @@ const refresh = oneAtATime(async () => {
   document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
   clearTimeout(crowdTimer);
   if (answer.crowd && answer.crowd.state !== "ready") crowdTimer = setTimeout(refresh, 2000);
+  if (answer.is_provisional) refineTimer = setTimeout(refine, 400, `${query}`);
   // The curve waits until the browser has shown the chart.
   cancelAnimationFrame(curveTimer);
   curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));
 }, showProblem);
 
-function hintFor({ sources, unweighted, is_saved: isSaved, cells, crowd, sample }, query) {
+/** Once the sliders rest, everyone replaces the sample. They stay live while that is computed. */
+const refine = oneAtATime(async (query) => {
+  if (query !== `${state}`) return;
+  const answer = await ask(query);
+  if (query === `${state}`) refresh({ query, answer });
+}, showProblem);
+
+function hintFor({ sources, unweighted, is_saved: isSaved, is_provisional: isProvisional, cells, crowd, sample }, query) {
   const waiting = Object.keys(unweighted);
   if (cells.length === 1 && !cells[0].concept) return ["This ontology has no concepts yet. Add some under Ontology."];
   if (crowd?.note && crowd.state !== "ready") return [crowd.note];
-  if (sample) return [`These settings are slow for a large cohort, so a random sample of ${count(sample)} people stands for it.`];
+  if (sample && !isProvisional) return [`These settings are slow for a large cohort, so a random sample of ${count(sample)} people stands for it.`];
   if (waiting.length) {
     const open = () => (document.getElementById("weights-section").open = true) && document.getElementById("weight-0").focus();
     return [`No effect yet, for lack of a weight: ${waiting.slice(0, 5).join(", ")}.`, el("button", { class: "link number", onclick: open }, "Give a weight")];

@@ -1,0 +1,85 @@
+"""A long log's events as one file, which reads a hundred times faster than the database's rows.
+
+It can always be made again. An empty file, written after it, says by its name what it holds.
+"""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from core.derived import load_arrays, save_arrays
+from core.memo import Memo
+from ontology_admin.models import Ontology
+from propagation.models import Event, FeedbackState
+from propagation.profiles.columns import Block
+
+# So many events are read from the database in about a fifth of a second.
+EVENTS_BETWEEN_CHECKPOINTS = 50_000
+
+_counts: Memo[int] = Memo(size=256)
+
+
+class Checkpoint(NamedTuple):
+    epoch: int
+    version: int
+    events: int  # with those that only score an item's quality
+    file: str
+
+    def load(self) -> Block | None:
+        """None if a newer one has just replaced it."""
+        with suppress(FileNotFoundError):
+            return Block.from_arrays(load_arrays(self.file))
+        return None
+
+
+def newest_checkpoint(ontology: Ontology) -> Checkpoint | None:
+    """The newest that `ontology.feedback` continues."""
+    state, folder = ontology.feedback, _folder(ontology)
+    marks = [name.removesuffix(".ready").split("-") for name in _files(folder) if name.endswith(".ready")]
+    found = [Checkpoint(int(e), int(v), int(n), f"{folder}/{file}") for e, v, n, file in marks]
+    return max(
+        (one for one in found if one.epoch == state.epoch and one.version <= state.version), default=None
+    )
+
+
+def save_checkpoint(ontology: Ontology, block: Block) -> None:
+    """`block` holds the events as of `ontology.feedback`. Older checkpoints go."""
+    state, folder, events = ontology.feedback, _folder(ontology), event_count(ontology)
+    stale = _files(folder)
+    file = PurePosixPath(save_arrays(folder, block.as_arrays())).name
+    mark = f"{state.epoch}-{state.version}-{events}-{file}.ready"
+    default_storage.save(f"{folder}/{mark}", ContentFile(b""))
+    if not FeedbackState.objects.filter(pk=state.pk, epoch=state.epoch).exists():
+        stale += [mark, file]  # somebody in it may have been erased meanwhile
+    for name in sorted(stale, key=lambda name: not name.endswith(".ready")):
+        default_storage.delete(f"{folder}/{name}")
+
+
+def event_count(ontology: Ontology) -> int:
+    """Published events. Only those since the checkpoint are counted in the database."""
+
+    def count() -> int:
+        known = newest_checkpoint(ontology) or Checkpoint(0, 0, 0, "")
+        newer = Event.objects.filter(duplicate=False, batch__ontology=ontology)
+        return known.events + newer.filter(batch__version__range=(known.version + 1, version)).count()
+
+    version = ontology.feedback.version
+    return _counts.get((ontology.uid, version), count)
+
+
+def is_checkpoint_due(ontology: Ontology) -> bool:
+    known = newest_checkpoint(ontology)
+    return event_count(ontology) - (known.events if known else 0) > EVENTS_BETWEEN_CHECKPOINTS
+
+
+def _folder(ontology: Ontology) -> str:
+    return f"{ontology.uid}/cache/events"
+
+
+def _files(folder: str) -> list[str]:
+    with suppress(FileNotFoundError):
+        return default_storage.listdir(folder)[1]
+    return []

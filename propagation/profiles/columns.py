@@ -1,0 +1,153 @@
+"""Events in as little memory as they need, with an index by person. People and items are primary keys."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from propagation.engine import EventLog
+from propagation.engine.arrays import Floats, Ints, Mask, entries, group_by, ints
+
+# What a cell holds where the event has no such field. A column of nothing else is not kept.
+BLANKS = {
+    **dict.fromkeys(("person", "concept", "item", "action"), -1),
+    **dict.fromkeys(("value", "rating", "low", "high", "time"), np.nan),
+    "estimated": 0,
+}
+_LOGGED = [name for name in BLANKS if name != "estimated"]
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+    return values.astype(np.min_scalar_type(-1 - int(values.max(initial=0))), copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    size: int
+    arrays: Arrays
+    actions: list[str]
+
+    @classmethod
+    def of(cls, cells: Mapping[str, Floats], actions: list[str]) -> Self:
+        """From columns in which NaN is a blank."""
+        arrays = {}
+        for name, blank in BLANKS.items():
+            column = cells[name]
+            if isinstance(blank, int):
+                column = np.nan_to_num(column, nan=blank)
+                if (column != blank).any():
+                    arrays[name] = _narrowed(column)
+            elif not np.isnan(column).all():
+                arrays[name] = column.copy()
+        return cls(len(cells["person"]), arrays, actions)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Columns"]) -> Self:
+        """Each part's list of actions must begin with that of the part before."""
+        names = {name for part in parts for name in part.arrays}
+        arrays = {name: np.concatenate([part.column(name) for part in parts]) for name in names}
+        return cls(sum(part.size for part in parts), arrays, parts[-1].actions)
+
+    def column(self, name: str) -> NDArray[Any]:
+        blank = BLANKS[name]
+        kind = np.int8 if isinstance(blank, int) else np.float64
+        return self.arrays.get(name, np.broadcast_to(np.array(blank, kind), self.size))
+
+    def take(self, rows: Ints | Mask) -> "Columns":
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Columns(
+            len(rows), {name: cells.take(rows) for name, cells in self.arrays.items()}, self.actions
+        )
+
+    def log(self) -> EventLog:
+        return EventLog(**{name: self.column(name) for name in _LOGGED}, actions=self.actions, people=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Columns that stay for long enough to be worth indexing."""
+
+    columns: Columns
+    people: Ints  # rising
+    start: Ints  # `order[start[n]:start[n + 1]]` are the rows of `people[n]`
+    order: NDArray[Any]
+    kinds: Ints  # a row for each distinct concept or item, action, and having a rating or not
+    kind_sizes: Ints
+
+    @classmethod
+    def of(cls, columns: Columns) -> Self:
+        person = ints(columns.column("person"))
+        lowest = int(person.min()) if len(person) else 0
+        start, order = group_by(person - lowest, int(person.max(initial=lowest)) - lowest + 1)
+        present = np.flatnonzero(np.diff(start))
+        concept, item = ints(columns.column("concept")), ints(columns.column("item"))
+        kind = np.where(concept >= 0, concept, -2 - item) * (len(columns.actions) + 1) + columns.column(
+            "action"
+        )
+        kind = 2 * kind + np.isnan(columns.column("rating"))
+        _, kinds, sizes = np.unique(kind, return_index=True, return_counts=True)
+        return cls(
+            columns, present + lowest, np.append(start[present], len(order)), _narrowed(order), kinds, sizes
+        )
+
+    def sizes(self, people: Ints) -> Ints:
+        """How many events each of these has."""
+        places = self._places(people)
+        return np.where(places < 0, 0, self.start[places + 1] - self.start[places])
+
+    def of_people(self, people: Ints) -> Columns:
+        """Person after person, and each one's events in their order."""
+        places = self._places(people)
+        return self.columns.take(self.order[entries(self.start, places[places >= 0])])
+
+    def people_on(self, concepts: Mask, items: Mask) -> tuple[Ints, int]:
+        """Who has an event on any of these concepts or items, and how many such events there are."""
+        # Blanks and keys past a mask's end meet the spare entry at either end.
+        marks = np.concatenate([[False], items[::-1], [False], concepts, [False]])
+        chosen = marks.take(self._targets_by_person + (len(items) + 2), mode="clip")
+        touched = np.logical_or.reduceat(chosen, self.start[:-1]) if len(chosen) else chosen
+        return self.people[touched], np.count_nonzero(chosen)
+
+    @cached_property
+    def _targets_by_person(self) -> NDArray[Any]:
+        """A concept's key, or -2 less an item's."""
+        concept, item = self.columns.column("concept"), self.columns.column("item")
+        wide = np.promote_types(item.dtype, np.int32)
+        return np.where(concept >= 0, concept, -2 - item.astype(wide)).take(self.order)
+
+    def _places(self, people: Ints) -> Ints:
+        return places_in(self.people, people)
+
+    def as_arrays(self) -> Arrays:
+        index = {name: getattr(self, name) for name in _INDEX}
+        return {
+            **self.columns.arrays,
+            **index,
+            "actions": np.frombuffer(orjson.dumps(self.columns.actions), "B"),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        kept = {name: arrays[name] for name in BLANKS if name in arrays}
+        columns = Columns(len(arrays["order"]), kept, orjson.loads(arrays["actions"].tobytes()))
+        return cls(columns, **{name: arrays[name] for name in _INDEX})
+
+
+_INDEX = ("people", "start", "order", "kinds", "kind_sizes")
+
+
+def places_in(rising: Ints, wanted: Iterable[int] | Ints) -> Ints:
+    """The position of each wanted number, and -1 for one that is not there."""
+    numbers = np.asarray(wanted, np.int64)
+    if len(rising) and rising[-1] - rising[0] < len(numbers):  # a table is quicker than so many searches
+        table = np.full(rising[-1] - rising[0] + 3, -1)
+        table[rising - rising[0] + 1] = np.arange(len(rising))
+        return table.take(numbers - (rising[0] - 1), mode="clip")
+    found = np.searchsorted(rising, numbers)
+    return np.where(np.append(rising, -1)[found] == numbers, found, -1)

@@ -1,0 +1,108 @@
+"""All of an ontology's published events in memory. People and items are primary keys here."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+from uuid import UUID
+
+import numpy as np
+
+from core.memo import Memo
+from ontology_admin.models import Ontology
+from propagation.engine import EventLog, Tags
+from propagation.engine.arrays import Ints, Mask
+from propagation.models import Event
+from propagation.profiles.checkpoints import newest_checkpoint
+from propagation.profiles.columns import Block, Columns
+from propagation.profiles.stored import load_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """A checkpoint and the events since, so that a new event leaves the long part alone."""
+
+    epoch: int
+    version: int
+    settled_version: int
+    settled: Block
+    recent: Block
+
+    def __len__(self) -> int:
+        return sum(block.columns.size for block in self._blocks)
+
+    @property
+    def actions(self) -> list[str]:
+        return self.recent.columns.actions
+
+    def columns(self) -> Columns:
+        return Columns.joined([block.columns for block in self._blocks])
+
+    def log(self, *, estimated: bool = True) -> EventLog:
+        """Every event, with or without estimated ones, at 72 bytes each."""
+        columns = self.columns()
+        is_estimate = columns.column("estimated")
+        return (columns if estimated or not is_estimate.any() else columns.take(is_estimate == 0)).log()
+
+    def log_of(self, people: Ints) -> EventLog:
+        return Columns.joined([block.of_people(people) for block in self._blocks]).log()
+
+    def sizes(self, people: Ints) -> Ints:
+        return self.settled.sizes(people) + self.recent.sizes(people)
+
+    def people_on(self, concepts: Mask, tags: Tags) -> tuple[Ints, int]:
+        """Who has an event on these concepts or on an item about them, and how many such events there are."""
+        items = np.bincount(tags.items_about(concepts)) > 0
+        people, events = zip(*(block.people_on(concepts, items) for block in self._blocks), strict=True)
+        return np.union1d(*people), sum(events)
+
+    @cached_property
+    def census(self) -> tuple[EventLog, Ints]:
+        """An event for each concept or item, action, and having a rating or not; and how many are like it."""
+        examples = Columns.joined([block.columns.take(block.kinds) for block in self._blocks])
+        return examples.log(), np.concatenate([block.kind_sizes for block in self._blocks])
+
+    @property
+    def _blocks(self) -> tuple[Block, Block]:
+        return self.settled, self.recent
+
+
+_ledgers: Memo[Ledger] = Memo(size=4)
+# Requests that arrive while a long log is being read wait for that one reading.
+_reading: dict[UUID, Lock] = defaultdict(Lock)
+
+
+def ledger_of(ontology: Ontology) -> Ledger:
+    """As of `ontology.feedback`. Only batches newer than the last call, or than a checkpoint, are read."""
+    state = ontology.feedback
+    with _reading[ontology.uid]:
+        known = _ledgers.peek(ontology.uid)
+        if known and (known.epoch, known.version) == (state.epoch, state.version):
+            return _ledgers.put(ontology.uid, known)
+        helps = known and known.epoch == state.epoch and known.settled_version <= state.version
+        ledger = _caught_up(ontology, known if helps else None)
+        return ledger if known and known.version > state.version else _ledgers.put(ontology.uid, ledger)
+
+
+def _caught_up(ontology: Ontology, known: Ledger | None) -> Ledger:
+    state = ontology.feedback
+
+    def since(version: int, actions: list[str]) -> Columns:
+        events = Event.objects.filter(duplicate=False, batch__ontology=ontology)
+        return load_columns(events.filter(batch__version__range=(version + 1, state.version)), actions)
+
+    def continuing(version: int, settled: Block, recent: Columns) -> Ledger:
+        return Ledger(state.epoch, state.version, version, settled, Block.of(recent))
+
+    checkpoint = newest_checkpoint(ontology)
+    is_newer = checkpoint and (not known or checkpoint.version > known.settled_version)
+    if checkpoint and is_newer and (block := checkpoint.load()):
+        return continuing(checkpoint.version, block, since(checkpoint.version, block.columns.actions))
+    if known and known.version > state.version:  # the caller began before the newest batches
+        recent = since(known.settled_version, known.settled.columns.actions)
+        return continuing(known.settled_version, known.settled, recent)
+    if known:
+        recent = Columns.joined([known.recent.columns, since(known.version, known.actions)])
+        return continuing(known.settled_version, known.settled, recent)
+    everything = since(0, [])
+    return continuing(state.version, Block.of(everything), Columns(0, {}, everything.actions))
