@@ -10,14 +10,11 @@ from core import limits
 from core.errors import InputError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-# Real tables and ontologies pack 5 to 50 times; deflate's ceiling, which bombs reach, is about 1,000.
-PACKING_RATIO = 300
-ALWAYS_UNPACKED_BYTES = 64 * limits.MEGABYTE
 
 
 def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:
     """Refuse content that is too large, or too large for the size of its archive."""
-    allowed = min(limits.UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, packed * PACKING_RATIO))
+    allowed = min(limits.UNPACKED_BYTES, max(limits.ALWAYS_UNPACKED_BYTES, packed * limits.PACKING_RATIO))
     if unpacked > allowed:
         raise InputError(
             f"{name} unpacks to more than {allowed // limits.MEGABYTE:,} MB, the limit for a file of its "

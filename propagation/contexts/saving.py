@@ -6,6 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.shortcuts import get_object_or_404
 
+from core import limits
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -14,11 +15,7 @@ from propagation.engine import CHOICES, DEFAULT_WEIGHTS, RANGES, Parameters
 from propagation.models import Context
 from propagation.models.contexts import DEFAULT_CONTEXT
 from propagation.profiles.queries import checked_weights
-from propagation.reading.feedback import ACTION_LENGTH
 from propagation.reading.rows import NOT_TEXT
-
-MOST_CONTEXTS = 200
-MOST_WEIGHTS = 5_000
 
 
 def apply_changes(context: Context, changes: Mapping[str, Any]) -> Context:
@@ -40,8 +37,8 @@ def apply_changes(context: Context, changes: Mapping[str, Any]) -> Context:
 
 
 def create_context(ontology: Ontology, fields: Mapping[str, Any]) -> Context:
-    if ontology.contexts.count() >= MOST_CONTEXTS:
-        raise InputError(f"An ontology has at most {MOST_CONTEXTS} contexts. Delete one first.")
+    if ontology.contexts.count() >= limits.CONTEXTS:
+        raise InputError(f"An ontology has at most {limits.CONTEXTS} contexts. Delete one first.")
     return _saved(apply_changes(Context(ontology=ontology), fields))
 
 
@@ -84,9 +81,9 @@ def _changed_parameters(old: Mapping[str, Any], changes: Mapping[str, Any]) -> d
 
 def _own_weights(weights: Mapping[str, Any]) -> dict[str, float]:
     """Only what differs from the default weights is kept."""
-    if len(weights) > MOST_WEIGHTS:
-        raise InputError(f"A context has at most {MOST_WEIGHTS:,} action weights.")
-    if any(len(action) > ACTION_LENGTH or NOT_TEXT.search(action) for action in weights):
-        raise InputError(f"An action's name is plain text of at most {ACTION_LENGTH} characters.")
+    if len(weights) > limits.ACTION_WEIGHTS:
+        raise InputError(f"A context has at most {limits.ACTION_WEIGHTS:,} action weights.")
+    if any(len(action) > limits.ACTION_LENGTH or NOT_TEXT.search(action) for action in weights):
+        raise InputError(f"An action's name is plain text of at most {limits.ACTION_LENGTH} characters.")
     checked = checked_weights(weights)
     return {action: weight for action, weight in checked.items() if weight != DEFAULT_WEIGHTS.get(action)}

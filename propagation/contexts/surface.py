@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from core import limits
 from core.errors import InputError
 from ontology_admin.snapshot import Snapshot
 from propagation.profiles.setup import hierarchy_of, scope_of
-
-MOST_SURFACE_CONCEPTS = 1_000
 
 
 class CurrentSurface(NamedTuple):
@@ -17,8 +16,8 @@ class CurrentSurface(NamedTuple):
 
 def checked_surface(snapshot: Snapshot, given: Mapping[str, int]) -> dict[str, int]:
     """The specificity for the id of each live concept that `given` names."""
-    if len(given) > MOST_SURFACE_CONCEPTS:
-        raise InputError(f"A surface has at most {MOST_SURFACE_CONCEPTS:,} concepts.")
+    if len(given) > limits.SURFACE_CONCEPTS:
+        raise InputError(f"A surface has at most {limits.SURFACE_CONCEPTS:,} concepts.")
     target = hierarchy_of(snapshot).target
     surface: dict[str, int] = {}
     for name, specificity in given.items():

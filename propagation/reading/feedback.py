@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 from core.tables import BadRow, Table
 from propagation.reading.interpretation import Interpretation, fold_action
 from propagation.reading.rows import MISSING, Checker, Finder, checked_id
 from propagation.reading.times import TimeParser
-
-ACTION_LENGTH = 100
 
 Numbers = list[float | None]
 
@@ -67,8 +66,8 @@ def _require_one_target(check: Checker) -> None:
 def _action(text: str, interpretation: Interpretation) -> str:
     action = fold_action(checked_id(text))
     action = interpretation.actions.get(action) or action
-    if len(action) > ACTION_LENGTH:
-        raise InputError(f"is longer than {ACTION_LENGTH} characters")
+    if len(action) > limits.ACTION_LENGTH:
+        raise InputError(f"is longer than {limits.ACTION_LENGTH} characters")
     return action
 
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from core import limits
 from core.errors import InputError
-
-LARGEST = 1e15  # sums of millions of these stay finite
 
 _SPELLINGS = {
     mark: re.compile(
@@ -41,8 +40,8 @@ def parse_number(text: str, decimal: str = "") -> float:
     if not decimal and "," in text and len(set(found.values())) > 1:
         raise InputError(f"could be {found[',']:g} or {found['.']:g}")
     number = found.get(decimal or ".", next(iter(found.values())))
-    if abs(number) > LARGEST:
-        raise InputError(f"is beyond ±{LARGEST:g}")
+    if abs(number) > limits.LARGEST_NUMBER:
+        raise InputError(f"is beyond ±{limits.LARGEST_NUMBER:g}")
     return number + 0.0  # -0 becomes 0
 
 

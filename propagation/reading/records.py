@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 from core.tables import BadRow, Table
 from propagation.reading.interpretation import Interpretation
 from propagation.reading.numbers import readings
 from propagation.reading.rows import MISSING, NOT_TEXT, Checker, Finder, checked_text
-
-ATTRIBUTES = 500
 
 
 @dataclass(slots=True)
@@ -50,9 +49,9 @@ def read_people(table: Table, interpretation: Interpretation) -> Records:
     check = Checker(table, interpretation)
     ids = check.ids("person", required=True)
     names = [header for header in table.header if header and header != interpretation.columns["person"]]
-    if len(names) > ATTRIBUTES or any(map(NOT_TEXT.search, names)):
+    if len(names) > limits.ATTRIBUTES or any(map(NOT_TEXT.search, names)):
         raise InputError(
-            f"{table.name}: a people table has at most {ATTRIBUTES} columns, named in plain text."
+            f"{table.name}: a people table has at most {limits.ATTRIBUTES} columns, named in plain text."
         )
     columns = {name: check.parse(name, checked_text, table.column(name) or []) for name in names}
     return Records(_merge(check, ids, columns), check.bad_rows())

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 from core.tables import fold_header
 from ontology_admin.formats.ids import plain_id
@@ -25,7 +26,6 @@ ROLES = {
     "name": "Name or title",
     "relation": "Relation",
 }
-MOST_PROPERTIES = 2000
 _USUAL_NAMES = {
     "author": "author authors authorlist hasauthor creator maker authoredby writtenby",
     "wrote": "made wrote authorof isauthorof authored publications haspublication",
@@ -58,8 +58,10 @@ def survey(graph: Graph) -> list[dict[str, Any]]:
             if counts[predicate] <= 2:
                 values = ", ".join(map(_brief, _unpacked(graph, value)[:3]))
                 shown[predicate].append(f"{_brief(subject)} → {values}")
-    if len(counts) > MOST_PROPERTIES:
-        raise InputError(f"The file uses {len(counts):,} properties; the limit is {MOST_PROPERTIES:,}.")
+    if len(counts) > limits.SOURCE_PROPERTIES:
+        raise InputError(
+            f"The file uses {len(counts):,} properties; the limit is {limits.SOURCE_PROPERTIES:,}."
+        )
     return [
         {
             "property": predicate,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 from core.tables import Table, read_table
 from ontology_admin.formats.names import fold_name
@@ -11,7 +12,7 @@ from propagation.reading.numbers import evident_mark, parse_number
 from propagation.reading.rows import MISSING, checked_id
 
 from .facts import Facts, Relation, checked_weight, year_in
-from .rdf_source import MOST_PROPERTIES, Choices
+from .rdf_source import Choices
 
 COLUMNS = {
     "person": ("person", "user", "from", "source", "subject"),
@@ -78,8 +79,10 @@ def survey_relations(relations: list[Relation]) -> list[dict[str, Any]]:
     kinds: dict[str, list[str]] = defaultdict(list)
     for person, kind, other, _, _ in relations:
         kinds[kind].append(f"{person} → {other}")
-    if len(kinds) > MOST_PROPERTIES:
-        raise InputError(f"The table has {len(kinds):,} kinds of relation; the limit is {MOST_PROPERTIES:,}.")
+    if len(kinds) > limits.SOURCE_PROPERTIES:
+        raise InputError(
+            f"The table has {len(kinds):,} kinds of relation; the limit is {limits.SOURCE_PROPERTIES:,}."
+        )
     usual = {"role": "relation", "weight": 1.0}
     return [
         {"property": kind, "label": kind, "count": len(rows), "examples": rows[:2], **usual}

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 from core.files import check_unpacked_size
 from core.limits import MEGABYTE
-from recommender.documents import limits
 from recommender.documents.document import Unreadable, one_line
 
 Member = tuple[str, Callable[[], Any]]  # a name, and what opens it

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recommender.documents import limits
+from core import limits
 
 NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 YEAR = re.compile(r"(?<!\d)(1[4-9]|20)\d\d(?!\d)")

@@ -13,9 +13,9 @@ from threading import Timer
 from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
+from core import limits
 from core.errors import InputError
 from core.limits import MEGABYTE
-from recommender.documents import limits
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")

@@ -11,8 +11,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from core import limits
 from core.errors import InputError
-from recommender.documents import limits
 from recommender.documents.addresses import DOI, doi_in
 from recommender.documents.document import Document, first_line
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from core import limits
 from core.errors import InputError
 from core.files import decode
 from core.limits import MEGABYTE
-from recommender.documents import limits
 from recommender.documents.archives import files_in
 from recommender.documents.bibtex import ENTRY_START, read_bibtex
 from recommender.documents.document import NOT_TEXT, Document, Unreadable, first_line

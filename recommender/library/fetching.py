@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from core import limits
 from core.errors import InputError
 from core.jobs import JobRun, job_kind, start_job
 from core.models import Job
@@ -20,7 +21,6 @@ from recommender.models.library import FetchPolicy
 if TYPE_CHECKING:
     from core.access import Account
 
-MOST_HOSTS = 500
 SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "application/x-bibtex": ".bib"}
 
 
@@ -31,8 +31,8 @@ def allowed_hosts(ontology: Ontology) -> list[str]:
 def allow_hosts(ontology: Ontology, entries: Iterable[str]) -> list[str]:
     """Replace the list. An empty one turns fetching off."""
     hosts = sorted({checked_host(host) for entry in entries for host in re.findall(r"[^\s,;]+", entry)})
-    if len(hosts) > MOST_HOSTS:
-        raise InputError(f"List at most {MOST_HOSTS} hosts.")
+    if len(hosts) > limits.FETCH_HOSTS:
+        raise InputError(f"List at most {limits.FETCH_HOSTS} hosts.")
     FetchPolicy.objects.update_or_create(ontology=ontology, defaults={"hosts": hosts})
     return hosts
 

@@ -4,10 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from core import limits
 from core.errors import InputError
 
-MOST_CHARACTERS = 1000
-MOST_WORDS = 40
 SHORTEST_PREFIX = 3
 PIECE = re.compile(r'(-?)(?:["“”„]([^"“”„]*)["“”]?|([^\s"“”„]+))')
 WORD = re.compile(r"[^\W_]+")
@@ -24,8 +23,8 @@ class Term(NamedTuple):
 
 def parse_query(query: str) -> list[Term]:
     """Wanted terms come first. Without any, nothing can match."""
-    if len(query) > MOST_CHARACTERS:
-        raise InputError(f"Search for at most {MOST_CHARACTERS:,} characters.")
+    if len(query) > limits.QUERY_CHARACTERS:
+        raise InputError(f"Search for at most {limits.QUERY_CHARACTERS:,} characters.")
     terms = []
     for minus, phrase, bare in PIECE.findall(unicodedata.normalize("NFC", query).lower()):
         if words := tuple(WORD.findall(phrase or bare)):
@@ -33,8 +32,8 @@ def parse_query(query: str) -> list[Term]:
     wanted = [term for term in dict.fromkeys(terms) if not term.is_excluded]
     wanted = [term for term in wanted if not FILLERS.issuperset(term.words)] or wanted
     terms = wanted and wanted + [term for term in terms if term.is_excluded]
-    if sum(len(term.words) for term in terms) > MOST_WORDS:
-        raise InputError(f"Search for at most {MOST_WORDS} words.")
+    if sum(len(term.words) for term in terms) > limits.QUERY_WORDS:
+        raise InputError(f"Search for at most {limits.QUERY_WORDS} words.")
     return terms
 
 

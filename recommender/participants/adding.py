@@ -17,14 +17,14 @@ from recommender.classifying import propose_correction
 from recommender.library import add_document, add_url, allowed_hosts, known_or_fetchable
 from recommender.participants.opinions import record
 
-LARGEST_FILE = 50 * limits.MEGABYTE
-
 Outcome = dict[str, Any]  # the paper's `title`, or the `job` that is fetching it
 
 
 def add_file(person: Person, file: UploadedFile, topic: int) -> Outcome:
-    if (file.size or 0) > LARGEST_FILE:
-        raise InputError(f"That file is larger than the limit of {LARGEST_FILE // limits.MEGABYTE} MB.")
+    if (file.size or 0) > limits.PARTICIPANT_FILE_BYTES:
+        raise InputError(
+            f"That file is larger than the limit of {limits.PARTICIPANT_FILE_BYTES // limits.MEGABYTE} MB."
+        )
     return _adopt(person, add_document(person.ontology, file.name or "", file.read()), topic)
 
 

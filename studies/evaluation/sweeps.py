@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from core import limits
 from core.errors import InputError
 from propagation.engine import CHOICES, RANGES, Parameters, Scope
 from propagation.engine.arrays import Floats, Ints
@@ -20,7 +21,6 @@ from .measures import Answers
 from .running import NOBODY_SCORED, Outcome, Progress, score, unreported
 
 AXES = ("k", "c", "max_p", "sigma")
-MOST_SETTINGS = 20_000
 SEARCH_SPLITS = 3  # all settings meet the same splits, so a few suffice to tell them apart
 SEARCH_CELLS = 400_000  # of the people × concepts that each setting is scored on
 FEWEST_SEARCHED = 50
@@ -49,8 +49,8 @@ def make_grid(scope: Scope, start: Parameters, given: Mapping[str, Sequence[Any]
         if name == "c":
             checked = {_tidy(scope.default_c) if value is None else value for value in checked}
         grid[name] = sorted(checked, key=lambda value: math.inf if value is None else value)
-    if (size := math.prod(map(len, grid.values()))) > MOST_SETTINGS:
-        raise InputError(f"A sweep tries at most {MOST_SETTINGS:,} settings, not {size:,}.")
+    if (size := math.prod(map(len, grid.values()))) > limits.SWEEP_SETTINGS:
+        raise InputError(f"A sweep tries at most {limits.SWEEP_SETTINGS:,} settings, not {size:,}.")
     return grid
 
 

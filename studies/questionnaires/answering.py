@@ -8,10 +8,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from core import limits
 from core.errors import ConflictError, InputError
 from ontology_admin.snapshot import snapshot_of
 from studies.models import Answer, Questionnaire, Respondent
-from studies.questionnaires import limits
 from studies.questionnaires.concepts import shown_labels, surviving
 from studies.questionnaires.ordering import choose
 from studies.questionnaires.ratings import store_ratings

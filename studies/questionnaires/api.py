@@ -10,13 +10,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from core import limits
 from core.access import Ability
 from core.api import validated
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.snapshot import snapshot_of
 from studies.lab.api import RunStartedSerializer
 from studies.models import Questionnaire
-from studies.questionnaires import limits, managing, results
+from studies.questionnaires import managing, results
 from studies.questionnaires.concepts import below, surviving
 from studies.questionnaires.ratings import erase
 
@@ -31,13 +32,16 @@ class AskedConceptSerializer(serializers.Serializer[None]):
 
 class QuestionnaireSettingsSerializer(serializers.ModelSerializer[Questionnaire]):
     concepts = serializers.ListField(
-        child=serializers.CharField(), min_length=1, max_length=limits.CONCEPTS, help_text="Ids or labels."
+        child=serializers.CharField(),
+        min_length=1,
+        max_length=limits.QUESTIONNAIRE_CONCEPTS,
+        help_text="Ids or labels.",
     )
 
     class Meta:
         model = Questionnaire
         fields = SETTINGS
-        extra_kwargs = {"ask": {"min_value": 1, "max_value": limits.CONCEPTS}}
+        extra_kwargs = {"ask": {"min_value": 1, "max_value": limits.QUESTIONNAIRE_CONCEPTS}}
 
 
 class QuestionnaireSerializer(serializers.ModelSerializer[Questionnaire]):

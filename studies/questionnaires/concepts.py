@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from core import limits
 from core.errors import InputError
 from ontology_admin.snapshot import Snapshot
 from propagation.profiles.setup import hierarchy_of, scope_of
-from studies.questionnaires import limits
 
 
 def surviving(snapshot: Snapshot, keys: Iterable[int]) -> list[int]:
@@ -28,9 +28,9 @@ def below(snapshot: Snapshot, name: str, *, leaves: bool) -> list[int]:
     found = scope.branch(key) if leaves else scope.children(key)
     if leaves:
         found = found[scope.is_leaf[found]]
-    if len(found) > limits.CONCEPTS:
+    if len(found) > limits.QUESTIONNAIRE_CONCEPTS:
         raise InputError(
-            f"That is {len(found):,} concepts, and a questionnaire holds at most {limits.CONCEPTS:,}. "
+            f"That is {len(found):,} concepts, and a questionnaire holds at most {limits.QUESTIONNAIRE_CONCEPTS:,}. "
             "Choose a narrower branch."
         )
     return sorted(found.tolist(), key=lambda key: snapshot.labels[key].casefold())

@@ -1,11 +1,6 @@
-"""Sizes and rates past which a questionnaire refuses."""
+"""The rates past which a questionnaire refuses."""
 
 from core.throttle import Throttle
-
-CONCEPTS = 2_000
-POINTS = 11
-SCALE_END = 10
-RESPONDENTS = 100_000
 
 # Per address. A lecture hall shares one: 200 people who each answer once a second stay within these.
 REQUESTS = Throttle("questionnaire requests", 15_000, 60)

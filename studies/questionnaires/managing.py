@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
+from core import limits
 from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -12,7 +13,6 @@ from propagation.profiles.setup import Setup, context_named
 from studies.lab.jobs import start_evaluation
 from studies.lab.stored import obstacles_in
 from studies.models import Answer, Questionnaire, Run
-from studies.questionnaires import limits
 from studies.questionnaires.concepts import live_key
 from studies.questionnaires.ratings import erase, store_unfinished
 
@@ -82,5 +82,7 @@ def _check_scale(low: int, high: int) -> None:
         raise InputError(
             f"A scale runs from low to high, both within ±{limits.SCALE_END}; {low} to {high} does not."
         )
-    if high - low >= limits.POINTS:
-        raise InputError(f"A scale has at most {limits.POINTS} points; {low} to {high} has {high - low + 1}.")
+    if high - low >= limits.SCALE_POINTS:
+        raise InputError(
+            f"A scale has at most {limits.SCALE_POINTS} points; {low} to {high} has {high - low + 1}."
+        )

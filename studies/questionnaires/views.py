@@ -7,13 +7,14 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from core import limits
 from core.access import Ability
 from core.errors import InputError
 from ontology_admin.access import OntologyRequest, ontology_page
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from studies.models import Questionnaire
-from studies.questionnaires import limits, managing, results
+from studies.questionnaires import managing, results
 from studies.questionnaires.concepts import surviving
 from studies.questionnaires.ratings import erase
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import files
-from recommender.documents import Document, Unreadable, limits, read_documents
+from core import limits
+from recommender.documents import Document, Unreadable, read_documents
 from recommender.documents.addresses import normal_address
 from tests.conftest import missing
 from tests.library.samples import pdf, squid, zipped
@@ -118,8 +118,8 @@ def test_an_unreadable_file_comes_with_its_cause(name, data, cause):
 
 
 def test_an_archive_is_limited_as_a_whole(monkeypatch):
-    monkeypatch.setattr(files, "ALWAYS_UNPACKED_BYTES", 1500)
-    monkeypatch.setattr(files, "PACKING_RATIO", 1)
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1500)
+    monkeypatch.setattr(limits, "PACKING_RATIO", 1)
     first, rest = read("a.zip", zipped({f"{number}.txt": "word " * 200 for number in range(5)}))
     assert isinstance(first, Document)
     assert (rest.source, "unpacks to more" in rest.reason) == ("a.zip", True)

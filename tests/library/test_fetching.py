@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from core import limits
 from core.errors import InputError
-from recommender.documents import limits
 from recommender.documents.fetching import fetch
 from recommender.library import add_url
 from recommender.library.fetching import allow_hosts

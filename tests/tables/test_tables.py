@@ -7,7 +7,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core import files
+from core import files, limits
 from core.errors import InputError
 from core.tables import read_table, write_table
 
@@ -85,7 +85,7 @@ def test_two_different_columns_with_one_name_are_refused():
 
 
 def test_a_gzip_bomb_is_refused(monkeypatch):
-    monkeypatch.setattr(files, "ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         files.unpack("t.csv.gz", gzip.compress(bytes(5_000_000)))
 
