@@ -38,8 +38,10 @@ def start_trial_figures(trial_id):
     return _latest(results.measure_trial)
 
 
-def start_mail():
-    from recommender.recommending import mailing
+def start_mail(address):
+    """Also confirms the address, as the link in the first mail would."""
+    from recommender.recommending import mailing, subscriptions
 
+    subscriptions.confirm(subscriptions.awaiting_confirmation().filter(unconfirmed=address))
     mailing.start_due_mail()
     return _latest(mailing.send_weekly_mail)

@@ -296,7 +296,8 @@ def mail(tour):
     if tour.transport.sends_mail:
         tour.made.email = f"{PERSON}@example.org"
         tour.own("PUT", "mail/", {"address": tour.made.email})
-        yield tour.transport.call(inside.start_mail)
+        yield tour.transport.call(inside.start_mail, tour.made.email)
+        tour.own("PUT", "mail/", {"address": f"new.{tour.made.email}"})  # which stays unconfirmed
 
 
 @step
