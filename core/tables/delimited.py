@@ -15,7 +15,7 @@ SEPARATORS = ",\t;|"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 SAMPLE_CHARACTERS = 200_000
 
-csv.field_size_limit(16 * limits.MEGABYTE)
+csv.field_size_limit(limits.ROW_CHARACTERS)
 
 
 def read_delimited(name: str, text: str, known: Collection[str]) -> tuple[str, Iterator[Row]]:
@@ -51,9 +51,17 @@ def _rows(name: str, text: str, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield line, cells
+            if len(cells) > limits.TABLE_COLUMNS:
+                raise InputError(f"{name}, line {line}: it has more than {limits.TABLE_COLUMNS:,} columns.")
+            if cells:
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{name}, line {line}: a cell is longer than {limits.ROW_CHARACTERS:,} characters. "
+                "Look for a quotation mark that is not closed."
+            ) from error
         raise InputError(
             f"{name}, line {line}: a quotation mark opens a cell and is not closed at the cell's end. "
             'Close it, and write a quotation mark inside a quoted cell twice ("").'

@@ -8,12 +8,21 @@ from core import limits
 from core.errors import InputError
 from core.files import decode, unpack
 from core.tables.delimited import read_delimited
-from core.tables.table import HEADER_SEARCH_ROWS, BadRow, Row, Table, count_known, fold_header, locate_header
-from core.tables.typed import read_json_lines, read_sheet
+from core.tables.sheets import SPREADSHEET_STARTS, read_sheet
+from core.tables.table import (
+    HEADER_SEARCH_ROWS,
+    BadRow,
+    Row,
+    Table,
+    check_size,
+    count_known,
+    fold_header,
+    locate_header,
+)
+from core.tables.typed import read_json_lines
 from core.tables.writing import unguard_formula
 
-SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-JSON_START = re.compile(r'\s*+(?:(?:#|//).*+\s*+)*+(\[\s*)?\{\s*["}]')
+JSON_START = re.compile(r'\s*+(?:(?:#|//|```).*+\s*+)*+(\[\s*)?\{\s*["}]')
 BLOCK_ROWS = 500  # few enough that their lists die young, which keeps the garbage collector idle
 
 
@@ -32,13 +41,15 @@ def read_table(
     `Table.bad_rows`. `max_rows` stops early, for a look at the top of a file.
     """
     known = {fold_header(header) for header in known_headers}
-    table, body = _open(name, unpack(name, data)[1], known)
+    content = unpack(name, data)[1]
+    table, body = _open(name, content, known)
     wanted = islice(body, max_rows)
     repeatable_header = table.header if count_known(table.header, known) > 1 else None
+    rows = 0
     while block := list(islice(wanted, BLOCK_ROWS)):
         _append(table, block, repeatable_header)
-        if len(table) + len(table.bad_rows) > limits.TABLE_ROWS:
-            raise InputError(f"{name} has more than {limits.TABLE_ROWS:,} rows. Split it into several files.")
+        rows += len(block)
+        check_size(name, rows, len(table.header), len(content))
     table.is_whole = next(body, None) is None
     if table.bad_rows and not keep_bad_rows:
         first = min(table.bad_rows)
@@ -51,6 +62,7 @@ def _open(name: str, data: bytes, known: Collection[str]) -> tuple[Table, Iterat
     if data.startswith(SPREADSHEET_STARTS):
         return _split_header(name, "xlsx", "", read_sheet(name, data, known), known)
     text = decode(name, data)
+    _check_lines(name, text)
     if start := JSON_START.match(text):
         if start[1]:
             raise InputError(f"{name} is one JSON list. Save it as JSON Lines, with one object on each line.")
@@ -61,6 +73,15 @@ def _open(name: str, data: bytes, known: Collection[str]) -> tuple[Table, Iterat
         return Table(name, "jsonl", keys, [[] for _ in keys], bad_rows=bad_rows), iter(records)
     separator, rows = read_delimited(name, text, known)
     return _split_header(name, "csv", separator, rows, known)
+
+
+def _check_lines(name: str, text: str) -> None:
+    start = 0
+    while (end := start + limits.ROW_CHARACTERS + 1) <= len(text):
+        if (last := max(text.rfind("\n", start, end), text.rfind("\r", start, end))) < 0:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(f"{name}, line {line}: it is longer than {limits.ROW_CHARACTERS:,} characters.")
+        start = last + 1
 
 
 def _split_header(

@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from core import limits
 from core.errors import InputError
 
 Row = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
 HEADER_SEARCH_ROWS = 50
+TOTAL = re.compile(r"(?:grand\s)?totals?:?", re.IGNORECASE)
+FIGURE = re.compile(r"[\d\s.,'’%+−-]*")
 
 
 class BadRow(NamedTuple):
@@ -72,6 +75,32 @@ class Table:
 
     def cells(self, row: int) -> list[str]:
         return [column[row] for column in self.columns]
+
+    def pop_total(self) -> BadRow | None:
+        """Take out a last row that holds only “Total” and figures, unless other rows use that word too."""
+        cells = self.cells(-1) if self.is_whole and len(self) > 1 else []
+        words = [cell for cell in cells if not FIGURE.fullmatch(cell)]
+        if len(words) != 1 or words[0] != next(filter(None, cells)) or not TOTAL.fullmatch(words[0]):
+            return None
+        if sum(column.count(words[0]) for column in self.columns) > 1:
+            return None
+        for column in self.columns:
+            column.pop()
+        return BadRow(self.lines.pop(), "the row is a total of the rows above", cells)
+
+
+def check_size(name: str, rows: int, columns: int, size: int) -> None:
+    """Short rows are padded, so a wide header could make a huge table of a small file of `size` bytes."""
+    if rows > limits.TABLE_ROWS:
+        raise InputError(f"{name} has more than {limits.TABLE_ROWS:,} rows. Split it into several files.")
+    if rows * columns <= limits.ALWAYS_READ_CELLS:
+        return
+    allowed = min(limits.TABLE_CELLS, max(limits.ALWAYS_READ_CELLS, limits.CELLS_PER_BYTE * size))
+    if rows * columns > allowed:
+        raise InputError(
+            f"{name} has more than {allowed:,} cells, the limit for a file of its size. "
+            f"Remove those of its {columns:,} columns that are not needed, or split it."
+        )
 
 
 def fold_header(text: str) -> str:

@@ -10,6 +10,7 @@ from django.db import transaction
 from core import limits
 from core.errors import InputError
 from ontology_admin.editing.cycles import check_cycles
+from ontology_admin.editing.extent import check_extent
 from ontology_admin.editing.operations import apply_operation
 from ontology_admin.editing.retiring import redirect, remove_one
 from ontology_admin.editing.states import State, Transition, check_revision
@@ -81,6 +82,7 @@ def plan_on(ontology: Ontology, edit: Edit, base_revision: int | None) -> Plan:
     after = work.snapshot_with({key: change.after for key, change in changes.items()})
     if not isinstance(edit, Replacement):
         check_cycles(work, after)
+    check_extent(work, changes, after.structure)
     checking_edit.send(Ontology, ontology=ontology, before=before, after=after)
     warnings = list(dict.fromkeys(work.warnings))
     if len(warnings) > _WARNINGS_SHOWN:

@@ -26,6 +26,7 @@ class Draft:
     names: set[str] = field(default_factory=set)  # what an import may call the files that were read
     imports: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    derived_links: int = 0  # counted as they come, since many classes can share one long definition
 
     def concept(self, concept_id: str) -> ConceptRecord:
         """The record with this id, made on first use."""
@@ -144,6 +145,16 @@ class Draft:
         return max(sorted(starts), key=starts.__getitem__, default="")
 
 
+def distinct_names(concept_id: str, names: list[str]) -> list[str]:
+    """A concept's synonyms, former ids or equivalents, each once."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > limits.OTHER_NAMES:
+        raise InputError(
+            f"“{concept_id[:60]}” has more than the limit of {limits.OTHER_NAMES:,} other names."
+        )
+    return distinct
+
+
 def _absorb(kept: ConceptRecord, other: ConceptRecord) -> None:
     kept.labels = other.labels | kept.labels
     kept.definitions = other.definitions | kept.definitions
@@ -158,7 +169,7 @@ def _absorb(kept: ConceptRecord, other: ConceptRecord) -> None:
 
 def _import_key(name: str) -> str:
     """An import matches a file by its last name, whatever the host, folder or extension."""
-    last = name.rstrip("#/").rpartition("/")[2].lower()
+    last = name.rstrip("#/").rpartition("/")[2][-limits.ID_LENGTH :].lower()
     return re.sub(r"(\.(owl|rdf|ttl|obo|nt|json|jsonld|owx|ofn|xml|gz))+$", "", last)
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
+from core import limits
+
 OBO = "http://purl.obolibrary.org/obo/"
 # Ids that are no IRIs are written under this reserved host, and read back as they were.
 PLAIN_IDS = "https://obum.invalid/id/"
@@ -42,7 +44,7 @@ def obo_iri(concept_id: str, idspaces: Mapping[str, str]) -> str:
 
 def obo_id(iri: str) -> str:
     """The short form of an OBO Foundry IRI. Any other IRI stays as it is."""
-    match = _OBO_IRI.fullmatch(iri)
+    match = _OBO_IRI.fullmatch(iri) if len(iri) <= limits.ID_LENGTH else None
     return ":".join(filter(None, match.groups())) if match else iri
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from core.errors import InputError
+from core.files import load_file
 
 from .collector import collector_paused
 from .draft import Draft
+from .extent import check_extent
 from .ids import PLAIN_IDS, plain_id
 from .labels import local_name
 from .obo import concepts as obo
@@ -23,8 +25,13 @@ DEFAULT_OPTIONS = ReadOptions()
 
 
 @collector_paused()
-def read_ontology(files: Files, options: ReadOptions = DEFAULT_OPTIONS) -> OntologyDocument:
-    """Reads (name, bytes) pairs, each perhaps gzipped. Nothing that a file names is fetched."""
+def read_ontology(
+    files: Files, options: ReadOptions = DEFAULT_OPTIONS, *, stored: bool = False
+) -> OntologyDocument:
+    """Reads (name, bytes) pairs, each perhaps gzipped. Nothing that a file names is fetched.
+
+    Files that are `stored` as an ontology's sources may be of any depth.
+    """
     if not files:
         raise InputError("Give at least one ontology file.")
     sources = parse_sources(files)
@@ -43,14 +50,14 @@ def read_ontology(files: Files, options: ReadOptions = DEFAULT_OPTIONS) -> Ontol
     if not draft.concepts:
         names = " and ".join(name for name, _ in files)
         raise InputError(f"No concepts in {names} ({format_name}): {_contents(sources, draft)}")
-    return draft.finish(format_name)
+    document = draft.finish(format_name)
+    if not stored:
+        check_extent(document)
+    return document
 
 
 def load_files(paths: Iterable[str | Path]) -> list[tuple[str, bytes]]:
-    try:
-        return [(str(path), Path(path).read_bytes()) for path in paths]
-    except OSError as error:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}.") from None
+    return [(str(path), load_file(path)) for path in paths]
 
 
 def read_files(paths: Iterable[str | Path], options: ReadOptions = DEFAULT_OPTIONS) -> OntologyDocument:

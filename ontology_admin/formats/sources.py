@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from core import limits
 from core.errors import InputError
-from core.files import decode, unpack
+from core.files import decode, opening_text, unpack
+from core.tables.sheets import SPREADSHEET_STARTS
 
 from .obo.graphs import parse_obo_graphs
 from .obo.syntax import OboFile, parse_obo
-from .rdf import owl_mapping, owl_syntax, parsing
+from .rdf import guards, owl_mapping, owl_syntax, parsing
 from .rdf import vocabulary as v
 from .rdf.graph import Graph
 from .tabular.concepts import open_table
@@ -23,13 +25,13 @@ if TYPE_CHECKING:
 
 Files = Sequence[tuple[str, bytes]]
 
-_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_XML = re.compile(rb"[\s\xef\xbb\xbf\xff\xfe]*<(?:\?xml|!|[\w.:-]+\s|(?i:html)>)")
-_COMMENTS = re.compile(r"(?:\s+|#[^\r\n]*)*+")
+_XML = re.compile(r"\s*<(?:\?xml|!|[\w.:-]+\s|(?i:html)>)")
+_COMMENTS = re.compile(r"(?:\s+|(?:#|//|```)[^\r\n]*)*+")
 _JSON = re.compile(r'(?:\[\s*)?\{\s*["}]')
+_JSON_LINES = re.compile(r"\{.*\}\s*\{")
 _FUNCTIONAL = re.compile(r"(?:Prefix|Ontology)\s*\(")
 _MANCHESTER = re.compile(r"(?:Prefix|Ontology|Class):\s")
-_NODE = r"(?:<[^<>\r\n]*>|_:\S+)"
+_NODE = r"(?:<[^<>\r\n]*>|_:[^\s<]+)"
 _N_TRIPLES = re.compile(rf'{_NODE}[ \t]*<[^<>\r\n]*>[ \t]*(?:{_NODE}|".*"[^\s"]*)[ \t]*\.')
 _TURTLE = re.compile(
     rf"@(?:prefix|base)\b|(?i:prefix\s+\S*:\s*<|base\s+<)|(?:{_NODE}|\[(?:\s*+\])?|\w*:\w+)\s+(?:a\s|<|\w*:\w)"
@@ -52,10 +54,7 @@ class Sources:
 def parse_sources(files: Files) -> Sources:
     sources = Sources()
     for name, data in files:
-        try:
-            sources.formats.append(_parse(sources, name, unpack(name, data)[1]))
-        except RecursionError:
-            raise InputError(f"{name}: its expressions are nested several hundred deep.") from None
+        sources.formats.append(_parse(sources, name, unpack(name, data)[1]))
     return sources
 
 
@@ -65,15 +64,15 @@ def _parse(sources: Sources, name: str, data: bytes) -> str:
         raise InputError(f"{name} is empty.")
     if data.startswith(b"%PDF"):
         raise InputError(f"{name} is a PDF document, not an ontology.")
-    if data.startswith(_SPREADSHEETS):
+    if data.startswith(SPREADSHEET_STARTS):
         return _parse_table(sources, name, data)
-    if _XML.match(data[:4096].replace(b"\0", b"")):  # without its zeros, UTF-16 reads like ASCII
+    if _XML.match(opening_text(data)):  # XML declares its own encoding
         return _parse_xml(sources.graph, name, data)
     text = decode(name, data)
     start = comments.end() if (comments := _COMMENTS.match(text)) else 0
     head = text[start : start + _HEAD_CHARACTERS]
     if _JSON.match(head):
-        return _parse_json(sources, name, text)
+        return _parse_json(sources, name, text, start)
     if _FUNCTIONAL.match(head):
         owl_mapping.add_ontology(sources.graph, name, owl_syntax.parse_functional(name, text, sources.graph))
         return "OWL functional syntax"
@@ -81,6 +80,7 @@ def _parse(sources: Sources, name: str, data: bytes) -> str:
         raise InputError(f"{name} is in Manchester syntax, which is not read. Save it as RDF/XML or Turtle.")
     if _N_TRIPLES.match(head) or _TURTLE.match(head):
         syntax = "N-Triples" if _N_TRIPLES.match(head) else "Turtle"
+        guards.check_turtle(name, text)
         parsing.add_rdf(sources.graph, name, text, syntax)
         return syntax
     if _OBO.search(head):
@@ -101,26 +101,36 @@ def _parse_xml(graph: Graph, name: str, data: bytes) -> str:
     if re.search(rb"<(?:!doctype\s+)?html[\s>]", data[:200], re.IGNORECASE):
         raise InputError(f"{name} is a web page, not an ontology. Download the raw file instead.")
     root = parsing.parse_xml(name, data)
+    xml = parsing.checked_xml(name, root)
     if root.tag == f"{{{v.OWL}}}Ontology" and f"{{{v.RDF}}}about" not in root.attrib:
         owl_mapping.add_ontology(graph, name, owl_syntax.parse_owl_xml(name, root, graph))
         return "OWL/XML"
     if v.RDF not in root.nsmap.values():
         raise InputError(f"{name} is XML, but its top element <{root.tag}> is neither RDF/XML nor OWL/XML.")
-    parsing.add_rdf_xml(graph, name, root)
+    parsing.add_rdf_xml(graph, name, root, xml)
     return "RDF/XML"
 
 
-def _parse_json(sources: Sources, name: str, text: str) -> str:
+def _parse_json(sources: Sources, name: str, text: str, start: int) -> str:
     try:
         document = orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        if re.match(r"\s*\{.*\}\s*\{", text):  # JSON Lines
+        if _JSON_LINES.match(text, start):
             return _parse_table(sources, name, text.encode())
+        if "depth limit" in error.msg:
+            guards.check_nesting(name, error.lineno, limits.NESTING + 1)
+        if text[:start].strip():
+            raise InputError(
+                f"{name}, line 1: JSON allows no comment or ``` around it. Remove that."
+            ) from None
         raise InputError(f"{name}, line {error.lineno}: this is not valid JSON: {error.msg}.") from None
     if isinstance(document, dict) and ("graphs" in document or {"nodes", "edges"} <= document.keys()):
         sources.obo.append(parse_obo_graphs(name, document))
         return "OBO Graphs JSON"
     if not re.search(r'"@(?:context|id|graph)"', text):
         raise InputError(f"{name} is JSON, but neither JSON-LD nor OBO Graphs.")
+    guards.check_json(name, document)
+    if '"@context"' in text or "\\u00" in text:  # a key may also be spelt with escapes
+        guards.try_parsing(name, text, "jsonld", "The terms of its @context expand to too much.")
     parsing.add_rdf(sources.graph, name, text, "JSON-LD")
     return "JSON-LD"

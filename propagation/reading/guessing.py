@@ -33,7 +33,10 @@ def open_table(
     name: str, data: bytes, chosen: Interpretation | None = None, rows: int | None = None
 ) -> Table:
     known = KNOWN_HEADERS.union(filter(None, chosen.columns.values()) if chosen else ())
-    return read_table(name, data, known, keep_bad_rows=True, max_rows=rows)
+    table = read_table(name, data, known, keep_bad_rows=True, max_rows=rows)
+    if total := table.pop_total():
+        table.bad_rows.append(total)
+    return table
 
 
 def table_kind(name: str, data: bytes) -> str | None:

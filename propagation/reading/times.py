@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from core.errors import InputError
 from propagation.reading.interpretation import Interpretation
 
-NUMERIC_DATE = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:(?:T|,? +)(.+))?")
-CLOCK = re.compile(r"(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(.*)", re.IGNORECASE)
+NUMERIC_DATE = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:(?:T|,? ++)(.+))?")
+CLOCK = re.compile(r"(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*+(?:([ap])\.?m\.?)?\s*+(.*)", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 COMPACT_DATE = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(\d{6})?")
 YEAR_OR_MONTH = re.compile(r"((?:1[6-9]|20)\d\d)(?:-(\d\d))?")

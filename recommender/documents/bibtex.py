@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 import bibtexparser
 from bibtexparser.middlewares import RemoveEnclosingMiddleware, ResolveStringReferencesMiddleware
@@ -11,11 +12,13 @@ from bibtexparser.middlewares.names import parse_single_name_into_parts, split_m
 from bibtexparser.model import Entry, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
+from core import limits
 from core.errors import InputError
 from recommender.documents.addresses import doi_in, is_web_address
 from recommender.documents.document import Document, Unreadable, year_in
 
 ENTRY_START = re.compile(r"^[ \t]*@[A-Za-z]+[ \t]*[{(][^\s,=]*\s*,", re.MULTILINE)
+BLOCK_START = re.compile(r"@\w*+[ \t]*+[{(]")
 # One command with its simple arguments, or a formula. The converter is slow, so it sees only these.
 LATEX = re.compile(
     r"\$[^$\s\d][^$]{0,200}\$|\\(?:[A-Za-z]+\b|.)(?:\{[^{}]{0,500}\}|(?<=\\[`'^\"~=.])\\?\w| \w)?"
@@ -28,6 +31,8 @@ _converter = LatexNodes2Text()
 
 
 def read_bibtex(name: str, text: str) -> Iterator[Document | Unreadable]:
+    if next(islice(BLOCK_START.finditer(text), limits.BIBLIOGRAPHY_ENTRIES, None), None):
+        raise InputError(f"It has more than {limits.BIBLIOGRAPHY_ENTRIES:,} entries. Split it.")
     blocks = bibtexparser.parse_string(
         re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), parse_stack=[]
     ).blocks
@@ -43,7 +48,12 @@ def read_bibtex(name: str, text: str) -> Iterator[Document | Unreadable]:
     library = bibtexparser.Library(
         [block for block in usable if not isinstance(block, ParsingFailedBlock)], fail_on_duplicate_key=False
     )
-    RemoveEnclosingMiddleware().transform(ResolveStringReferencesMiddleware().transform(library))
+    ResolveStringReferencesMiddleware().transform(library)
+    expanded = sum(len(str(field.value)) for entry in entries for field in entry.fields)
+    if expanded > len(text) + limits.ALWAYS_UNPACKED_BYTES:
+        added = limits.ALWAYS_UNPACKED_BYTES // limits.MEGABYTE
+        raise InputError(f"Its @string names stand for more than the limit of {added} MB of text.")
+    RemoveEnclosingMiddleware().transform(library)
     fields = [{field.key.lower(): str(field.value) for field in entry.fields} for entry in entries]
     by_key = {key.lower(): own for key, own in zip(keys, fields, strict=True)}
     for key, entry, own in zip(keys, entries, fields, strict=True):

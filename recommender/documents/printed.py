@@ -1,17 +1,12 @@
 """PDF and PostScript, each read by another process within limits of time and memory."""
 
 import json
-import os
 import re
-import resource
 import shutil
-import subprocess
-import sys
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from core import limits
+from core.confined import Crashed, python_program, run_confined
 from core.errors import InputError
 from recommender.documents.addresses import DOI, doi_in
 from recommender.documents.document import Document, first_line
@@ -21,8 +16,8 @@ LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", 
 
 
 def read_pdf(name: str, data: bytes) -> Document:
-    program = [sys.executable, "-P", str(Path(__file__).with_name("pdf_process.py"))]
-    found = json.loads(_convert([*program, str(limits.TEXT_CHARACTERS)], data, "The PDF is damaged."))
+    program = python_program(Path(__file__).with_name("pdf_process.py"), str(limits.TEXT_CHARACTERS))
+    found = json.loads(_convert(program, data, "The PDF is damaged"))
     if "error" in found:
         locked = "password" in found["error"].lower()
         raise InputError(
@@ -49,7 +44,7 @@ def read_postscript(name: str, data: bytes) -> Document:
         raise InputError(
             "PostScript needs Ghostscript on the server. Install it, or convert the file to PDF."
         )
-    failure = "Ghostscript cannot read it: the PostScript is damaged, or tries to use other files."
+    failure = "Ghostscript cannot read it: the PostScript is damaged, tries to use other files"
     return read_pdf(name, _convert([ghostscript, *GHOSTSCRIPT.split()], data, failure))
 
 
@@ -58,32 +53,13 @@ def _letters(text: str) -> str:
 
 
 def _convert(command: list[str], data: bytes, failure: str) -> bytes:
-    """Runs in an empty folder that is also TMPDIR, since -dSAFER leaves that one open to the document."""
-    with tempfile.TemporaryDirectory() as folder:
-        inherited = {name: os.environ[name] for name in ("HOME", "PYTHONPATH") if name in os.environ}
-        with subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env={**inherited, "TMPDIR": folder},
-        ) as process:
-            _restrain(process.pid)  # it waits for its input, so this comes in time
-            try:
-                process.communicate(data, timeout=limits.CONVERTER_SECONDS)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                raise InputError(f"Reading it took more than {limits.CONVERTER_SECONDS} seconds.") from None
-        result = Path(folder, "result")
-        if process.returncode or not result.exists():
-            raise InputError(failure)
-        return result.read_bytes()
-
-
-def _restrain(pid: int) -> None:
-    if sys.platform == "linux":
-        with suppress(ProcessLookupError):
-            resource.prlimit(pid, resource.RLIMIT_AS, (limits.CONVERTER_MEMORY,) * 2)
-            resource.prlimit(pid, resource.RLIMIT_FSIZE, (limits.DOCUMENT_BYTES,) * 2)
-            resource.prlimit(pid, resource.RLIMIT_CPU, (2 * limits.CONVERTER_SECONDS,) * 2)
+    """Ghostscript's -dSAFER leaves TMPDIR open to the document, so that must be an empty folder."""
+    memory = limits.CONVERTER_MEMORY
+    try:
+        return run_confined(
+            command, data, seconds=limits.CONVERTER_SECONDS, memory=memory, output=limits.DOCUMENT_BYTES
+        )
+    except Crashed:
+        raise InputError(
+            f"{failure}, or needs more than {memory // limits.MEGABYTE:,} MB of memory."
+        ) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from core import limits
 from core.errors import InputError
-from core.files import decode
+from core.files import decode, opening_text
 from core.limits import MEGABYTE
 from recommender.documents.archives import files_in
 from recommender.documents.bibtex import ENTRY_START, read_bibtex
@@ -14,9 +14,7 @@ from recommender.documents.logs import looks_like_log
 from recommender.documents.printed import read_pdf, read_postscript
 from recommender.documents.webpage import read_html
 
-HTML_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|!--|\?xml[^>]*>\s*<(?:!doctype )?html)", re.I
-)
+HTML_START = re.compile(r"\s*<(?:!doctype html|html|head|body|!--|\?xml[^>]*>\s*<(?:!doctype )?html)", re.I)
 UNKNOWN_KIND = "It is not a PDF, HTML, PostScript, BibTeX or text file. Save it as one of those."
 
 
@@ -46,7 +44,7 @@ def _read(name: str, data: bytes) -> Iterable[Document | Unreadable]:
         raise InputError(f"It is named .{suffix}, but holds something else. The download may have failed.")
     if suffix in ("csv", "tsv", "xlsx", "jsonl"):
         raise InputError("It is a table. Import tables of items on the Data page.")
-    if suffix in ("html", "htm", "xhtml") or HTML_START.match(data):
+    if suffix in ("html", "htm", "xhtml") or HTML_START.match(opening_text(data)):
         return [read_html(name, data)]
     text = _text_of(name, data)
     if suffix in ("bib", "bibtex") or ENTRY_START.match(re.sub(r"(?m)^%.*", "", text[:5000]).lstrip()):

@@ -30,7 +30,8 @@ def below(snapshot: Snapshot, name: str, *, leaves: bool) -> list[int]:
         found = found[scope.is_leaf[found]]
     if len(found) > limits.QUESTIONNAIRE_CONCEPTS:
         raise InputError(
-            f"That is {len(found):,} concepts, and a questionnaire holds at most {limits.QUESTIONNAIRE_CONCEPTS:,}. "
+            f"That is {len(found):,} concepts, "
+            f"and a questionnaire holds at most {limits.QUESTIONNAIRE_CONCEPTS:,}. "
             "Choose a narrower branch."
         )
     return sorted(found.tolist(), key=lambda key: snapshot.labels[key].casefold())

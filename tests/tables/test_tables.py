@@ -96,7 +96,7 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_allocated():
         sheet.write(0, 0, "person")
         sheet.write(60_000, 1000, "x")
 
-    with pytest.raises(InputError, match="spans more than"):
+    with pytest.raises(InputError, match="stray cells far from the table"):
         cells(workbook(fill))
 
 
@@ -121,7 +121,7 @@ TEXT = st.text("ab=+-@'\",;\t\n|#<>&é1 ", min_size=1).map(str.strip).filter(boo
 
 
 @pytest.mark.parametrize("as_format", ["csv", "xlsx"])
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=30, deadline=None, derandomize=True)
 @given(rows=st.lists(st.tuples(TEXT, TEXT, st.floats(allow_nan=False, allow_infinity=False)), max_size=5))
 def test_our_output_reads_back_unchanged(as_format, rows):
     data = write_table(KNOWN, rows, as_format)

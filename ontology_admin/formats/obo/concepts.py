@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..draft import Draft
+from ..draft import Draft, distinct_names
 from ..ids import is_part_of, obo_iri
 from ..records import ConceptRecord, Origin, ReadOptions
 from .syntax import OboFile, Stanza, first_word, plain_text, quoted_text, words
@@ -59,8 +59,8 @@ def read_stanza(record: ConceptRecord, stanza: Stanza, relations: set[str]) -> N
         record.kind = "instance"
     for tag, value in stanza.lines:
         if tag in SYNONYM_TAGS:
-            if (text := quoted_text(value)) and text not in record.synonyms.setdefault("", []):
-                record.synonyms[""].append(text)
+            if text := quoted_text(value):
+                record.synonyms.setdefault("", []).append(text)
         elif tag in LINK_TAGS:
             parent, origin = link_of(tag, value, relations)
             if parent and record.parents.get(parent) != "asserted":
@@ -69,7 +69,7 @@ def read_stanza(record: ConceptRecord, stanza: Stanza, relations: set[str]) -> N
             record.labels.setdefault("", text)
         elif tag == "def" and (text := quoted_text(value)):
             record.definitions.setdefault("", text)
-        elif tag == "alt_id" and (former := first_word(value)) and former not in record.alt_ids:
+        elif tag == "alt_id" and (former := first_word(value)):
             record.alt_ids.append(former)
         elif tag == "is_obsolete":
             record.deprecated = first_word(value).lower() == "true"
@@ -77,6 +77,10 @@ def read_stanza(record: ConceptRecord, stanza: Stanza, relations: set[str]) -> N
             record.replaced_by = record.replaced_by or first_word(value)
         elif tag == "equivalent_to":
             record.equivalents.append(first_word(value))
+    if synonyms := record.synonyms.get(""):
+        record.synonyms[""] = distinct_names(record.id, synonyms)
+    if record.alt_ids:
+        record.alt_ids = distinct_names(record.id, record.alt_ids)
 
 
 def _read_header(draft: Draft, parsed: OboFile) -> dict[str, str]:

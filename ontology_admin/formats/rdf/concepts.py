@@ -3,7 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from core import limits
+from core.errors import InputError
+
 from ..draft import Draft
+from ..extent import check_links
 from ..ids import is_part_of
 from ..labels import pick_text
 from ..records import ConceptRecord, Kind, ReadOptions
@@ -24,10 +28,10 @@ def add_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> None:
         record.kind = kind
         if iri in graph.about:
             _describe(record, graph)
-            _link(record, graph, kinds, options)
+            _link(draft, record, graph, kinds, options)
     for iri, expression in reversed_definitions(graph):
         if iri in kinds:
-            _derive(draft.concepts[iri], graph, conjuncts(graph, expression), options)
+            _derive(draft, draft.concepts[iri], graph, conjuncts(graph, expression), options)
     _link_skos(draft, graph, kinds)
     _read_header(draft, graph)
 
@@ -54,15 +58,17 @@ def best_texts(graph: Graph, subject: str, predicates: Sequence[str]) -> dict[st
 
 
 def conjuncts(graph: Graph, expression: Term) -> list[Term]:
-    """What an expression intersects, however deeply nested. Any other expression gives itself."""
-    found, seen, waiting = [], set(), [expression]
+    """What an expression intersects, also through nested intersections. Any other expression gives itself."""
+    found, seen, waiting = [], set(), [(expression, 0)]
     while waiting:
-        term = waiting.pop()
+        term, depth = waiting.pop()
         if term in seen:
             continue
         seen.add(term)
         if is_blank(term) and (head := graph.value(term, v.INTERSECTION)):
-            waiting += reversed(graph.members(head))
+            if depth >= limits.NESTING:
+                raise InputError(f"A class expression is nested past the limit of {limits.NESTING}.")
+            waiting += [(member, depth + 1) for member in reversed(graph.members(head))]
         else:
             found.append(term)
     return found
@@ -147,7 +153,9 @@ def _describe(record: ConceptRecord, graph: Graph) -> None:
         )
 
 
-def _link(record: ConceptRecord, graph: Graph, kinds: dict[str, Kind], options: ReadOptions) -> None:
+def _link(
+    draft: Draft, record: ConceptRecord, graph: Graph, kinds: dict[str, Kind], options: ReadOptions
+) -> None:
     said = graph.about[record.id]
     upward, same = (v.TYPE, v.SAME_AS) if record.kind == "instance" else (v.SUBCLASS_OF, v.EQUIVALENT)
     for parent in said.get(upward, ()):
@@ -155,13 +163,17 @@ def _link(record: ConceptRecord, graph: Graph, kinds: dict[str, Kind], options: 
             record.parents[parent] = "asserted"
     record.equivalents += filter(is_named, said.get(same, ()))
     for _, _, parts in superclass_parts(graph, record.id):
-        _derive(record, graph, parts, options)
+        _derive(draft, record, graph, parts, options)
     if options.part_of:
         for predicate in filter(_is_part_of, said):
-            _derive(record, graph, [whole for whole in said[predicate] if whole in kinds], options)
+            _derive(draft, record, graph, [whole for whole in said[predicate] if whole in kinds], options)
 
 
-def _derive(record: ConceptRecord, graph: Graph, parts: list[Term], options: ReadOptions) -> None:
+def _derive(
+    draft: Draft, record: ConceptRecord, graph: Graph, parts: list[Term], options: ReadOptions
+) -> None:
+    draft.derived_links += len(parts)
+    check_links(draft.derived_links)
     for part in parts:
         if (parent := implied_parent(graph, part, options)) and parent != record.id:
             record.parents.setdefault(parent, "derived")

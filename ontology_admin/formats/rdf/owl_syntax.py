@@ -11,6 +11,7 @@ from core.errors import InputError
 from ..ids import PLAIN_IDS
 from . import vocabulary as v
 from .graph import Graph, Literal, Term
+from .guards import check_namespace, check_nesting
 
 _TOKEN = re.compile(
     r"""(?:\s+|\#[^\r\n]*)*+(?:
@@ -49,6 +50,7 @@ class _Names:
         self.blanks: dict[str, str] = defaultdict(graph.blank)
 
     def declare(self, prefix: str, iri: str) -> None:
+        check_namespace(self.file_name, len(iri))
         self.prefixes[prefix] = iri
         self.graph.prefixes.setdefault(prefix, iri)
 
@@ -80,6 +82,7 @@ def parse_functional(name: str, text: str, graph: Graph) -> Construct:
         position = token.end()
         if token["open"] is not None:
             stack.append(Construct(token["open"], line))
+            check_nesting(name, line, len(stack) - 1)
         elif token["stray"] or (token["close"] and len(stack) == 1 and position <= len(text)):
             raise InputError(f"{name}, line {line}: unexpected “{token[0][-1]}”.")
         elif not token["close"]:
@@ -115,17 +118,21 @@ def parse_owl_xml(name: str, root: Any, graph: Graph) -> Construct:
     for prefix in root.iterchildren("{*}Prefix"):
         names.declare(prefix.get("name", ""), prefix.get("IRI", ""))
     base = root.base or root.get("ontologyIRI") or PLAIN_IDS
+    check_namespace(name, len(base))
 
     def absolute(iri: str) -> str:
         if iri.startswith("#"):
             return base.partition("#")[0] + iri
-        return iri if ":" in iri else urljoin(base, iri)
+        try:
+            return iri if ":" in iri else urljoin(base, iri)
+        except ValueError:
+            raise InputError(f"{name}: “{iri[:60]}” cannot be joined to the base “{base}”.") from None
 
     def named(element: Any) -> str:
         short = element.get("abbreviatedIRI")
         return names.expand(short, element.sourceline) if short else absolute(element.get("IRI", ""))
 
-    def convert(element: Any, declared: bool = False) -> Construct | Term:
+    def convert(element: Any, depth: int = 2, declared: bool = False) -> Construct | Term:
         tag, text = element.tag.rpartition("}")[2], element.text or ""
         if tag == "Variable" or (declared and tag in ENTITIES):
             return Construct(tag, element.sourceline, [named(element)])
@@ -143,7 +150,8 @@ def parse_owl_xml(name: str, root: Any, graph: Graph) -> Construct:
                 return _literal(text, language, element.get("datatypeIRI", ""))
             case "Import":
                 return Construct(tag, element.sourceline, [text.strip()])
-        arguments = [convert(child, tag == "Declaration") for child in element]
+        check_nesting(name, element.sourceline, depth)
+        arguments = [convert(child, depth + 1, tag == "Declaration") for child in element]
         if count := element.get("cardinality"):
             arguments.insert(0, _number(count))
         if iri := element.get("facet") or element.get("IRI"):

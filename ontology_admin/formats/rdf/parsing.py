@@ -3,9 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
+from core import limits
 from core.errors import InputError
 
 from ..ids import PLAIN_IDS
+from . import guards
 from . import vocabulary as v
 from .graph import Graph, Literal, Term
 
@@ -27,15 +29,24 @@ def parse_xml(name: str, data: bytes) -> Any:
                 f"{name}: its XML entities expand to far more text than the file holds."
             ) from None
         if "Excessive depth" in error.msg:
-            raise InputError(f"{name}, line {error.lineno}: XML is nested past the limit of 2,048.") from None
+            raise InputError(
+                f"{name}, line {error.lineno}: XML is nested past the limit of {limits.XML_NESTING:,}."
+            ) from None
         raise InputError(f"{name}: the XML cannot be read: {error.msg}.") from None
 
 
-def add_rdf_xml(graph: Graph, name: str, root: Any) -> None:
+def checked_xml(name: str, root: Any) -> bytes:
+    """The document in UTF-8 and without entities."""
     from lxml import etree
 
+    xml: bytes = etree.tostring(root, encoding="utf-8")
+    guards.check_xml(name, xml)
+    return xml
+
+
+def add_rdf_xml(graph: Graph, name: str, root: Any, xml: bytes) -> None:
     graph.prefixes = {prefix or "": iri for prefix, iri in root.nsmap.items()} | graph.prefixes
-    add_rdf(graph, name, etree.tostring(root, encoding="utf-8"), "RDF/XML")
+    add_rdf(graph, name, xml, "RDF/XML")
 
 
 def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
@@ -53,7 +64,7 @@ def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
         if isinstance(term, ox.Literal):
             datatype = term.datatype.value
             return Literal(term.value, term.language or "", "" if datatype in _TEXT_TYPES else datatype)
-        raise InputError(f"{name}: it quotes the statement {term}; RDF 1.2 triple terms are not supported.")
+        raise InputError(f"{name}: it quotes a statement; RDF 1.2 triple terms are not supported.")
 
     parser = ox.parse(content, formats.get(syntax, ox.RdfFormat.TURTLE), base_iri=PLAIN_IDS, lenient=True)
     previous, subject = None, ""
@@ -61,7 +72,9 @@ def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
         for quad in parser:
             if (node := quad.subject) != previous:
                 previous, subject = node, str(plain(node))
-            graph.add(subject, quad.predicate.value, plain(quad.object))
+            if len(predicate := quad.predicate.value) > limits.IRI_LENGTH or len(subject) > limits.IRI_LENGTH:
+                raise guards.long_iri(name, max(subject, predicate, key=len))
+            graph.add(subject, predicate, plain(quad.object))
     except SyntaxError as error:
         raise InputError(_explain(name, syntax, error, subject)) from None
     graph.prefixes = dict(sorted(parser.prefixes.items())) | graph.prefixes

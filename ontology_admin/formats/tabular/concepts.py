@@ -7,6 +7,7 @@ from core.errors import InputError
 from core.tables import Table, fold_header, read_table
 
 from ..draft import Draft
+from ..names import fold_name
 from ..records import ConceptRecord, ReadOptions
 from ..wording import counted, examples
 from .details import detail_headers, read_details
@@ -35,6 +36,8 @@ def open_table(name: str, data: bytes) -> Table:
 
 
 def add_concepts(draft: Draft, table: Table, options: ReadOptions) -> None:
+    if total := table.pop_total():
+        draft.warnings.append(f"{table.name}, line {total.line}: {total.reason}, so it was skipped.")
     if table.find(*PARENT) is not None:
         records = _add_links(draft, table)
     elif len(table.header) == 1 and looks_like_paths("\n".join(lines := table.header + table.columns[0])):
@@ -88,13 +91,17 @@ def _add_links(draft: Draft, table: Table) -> list[ConceptRecord]:
 
 
 def _resolve_parents(draft: Draft, parents: list[str]) -> list[str]:
-    """Reads a parent that is no id as what it must mean: none, 12.0 for 12, or a concept's only label."""
+    """Reads a parent that is no id as what it means: none, 12.0 for 12, or a label or id in any case."""
     unknown = sorted(set(parents).difference(draft.concepts, [""]))
     if not unknown:
         return parents
     by_label: dict[str, list[str]] = {}
+    in_any_case: dict[str, list[str]] = {}
     for record in draft.concepts.values():
-        by_label.setdefault(record.labels.get("", ""), []).append(record.id)
+        label = record.labels.get("", "")
+        by_label.setdefault(label, []).append(record.id)
+        for name in {fold_name(record.id), fold_name(label)}:
+            in_any_case.setdefault(name, []).append(record.id)
     meant = {}
     for parent in unknown:
         if parent.removesuffix(".0") in draft.concepts:
@@ -103,6 +110,8 @@ def _resolve_parents(draft: Draft, parents: list[str]) -> list[str]:
             meant[parent] = by_label[parent][0]
         elif parent.lower() in _NO_PARENT and "" not in parents:
             meant[parent] = ""
+        elif len(namesakes := in_any_case.get(fold_name(parent), [])) == 1:
+            meant[parent] = namesakes[0]
     if meant:
         readings = [f"“{parent}” as {concept_id or 'no parent'}" for parent, concept_id in meant.items()]
         draft.warnings.append(f"Some parents are not ids, and were read so: {examples(readings)}.")

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from core.tables import Table, fold_header
 
+from ..draft import distinct_names
 from ..ids import is_iri
 from ..records import ConceptRecord
 
 _TAGGED = re.compile(r"([^@]+)@\s*([A-Za-z]{2,8}(?:-[A-Za-z0-9]{1,8})*)")
-_ITEM = re.compile(r"(?:[^|\\]|\\.?)+", re.DOTALL)
+_ITEM = re.compile(r"(?:[^|\\]++|\\.?)++", re.DOTALL)
 _DETAILS = {
     "definition": "definition",
     "synonyms": "synonyms",
@@ -62,7 +63,7 @@ def _apply(record: ConceptRecord, detail: str, language: str, cell: str) -> None
         case "definition":
             record.definitions.setdefault(language, cell)
         case "synonyms":
-            record.synonyms[language] = _joined(record.synonyms.get(language, []), cell)
+            record.synonyms[language] = _joined(record, record.synonyms.get(language, []), cell)
         case "kind" if cell.lower() == "instance":
             record.kind = "instance"
         case "iri" if cell != record.id and is_iri(cell):
@@ -72,10 +73,10 @@ def _apply(record: ConceptRecord, detail: str, language: str, cell: str) -> None
         case "replaced_by":
             record.replaced_by = cell
         case "alt_ids":
-            record.alt_ids = _joined(record.alt_ids, cell)
+            record.alt_ids = _joined(record, record.alt_ids, cell)
         case "equivalents":
-            record.equivalents = _joined(record.equivalents, cell)
+            record.equivalents = _joined(record, record.equivalents, cell)
 
 
-def _joined(known: list[str], cell: str) -> list[str]:
-    return list(dict.fromkeys(known + split_list(cell)))
+def _joined(record: ConceptRecord, known: list[str], cell: str) -> list[str]:
+    return distinct_names(record.id, known + split_list(cell))

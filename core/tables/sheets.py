@@ -1,0 +1,54 @@
+"""Rows from spreadsheets."""
+
+import io
+import json
+import zipfile
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from core.confined import python_program, run_parser
+from core.errors import InputError
+from core.files import check_unpacked_size
+from core.tables.table import HEADER_SEARCH_ROWS, Row, count_known
+from core.tables.typed import cell_text
+
+SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+ADVICE = "The spreadsheet may be damaged, or have stray cells far from the table. Save it as CSV."
+
+
+def read_sheet(name: str, data: bytes, known: Collection[str]) -> Iterator[Row]:
+    """The rows of the first visible sheet that has the most known headers."""
+    program = python_program(Path(__file__).with_name("sheet_process.py"))
+    result = run_parser(name, program, data, _unpacked_size(name, data), ADVICE)
+    if result.startswith(b"{"):
+        raise _unreadable(name, json.loads(result)["error"])
+
+    def named(blocks: list[bytes]) -> int:
+        top = list(_rows(blocks[:1]))[:HEADER_SEARCH_ROWS]
+        return max(count_known(cells, known) for _, cells in top)
+
+    sheets = (sheet.strip().splitlines() for sheet in result.split(b"\n\n"))
+    return _rows(max(filter(None, sheets), key=named, default=[]))
+
+
+def _rows(blocks: Iterable[bytes]) -> Iterator[Row]:
+    for block in blocks:
+        for line, values in json.loads(block):
+            yield line, list(map(cell_text, values))
+
+
+def _unpacked_size(name: str, data: bytes) -> int:
+    """As the archive states it. One that understates it gets too small an allowance."""
+    if not data.startswith(b"PK"):
+        return len(data)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise _unreadable(name, str(error)) from error
+    check_unpacked_size(name, len(data), size)
+    return size
+
+
+def _unreadable(name: str, cause: str) -> InputError:
+    return InputError(f"{name} is not a readable spreadsheet ({cause[:200]}). Save it as xlsx or CSV.")
