@@ -8,10 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from numbers import Real
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
 
 from core.errors import InputError
 from core.tables.typed import cell_text
+
+Rows = Iterable[Sequence[Any]]
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -21,6 +26,7 @@ CONTENT_TYPES = {
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[+-]?\d+)?")
 SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
 SHEET_CELL_CHARACTERS = 32_767
 
 
@@ -32,12 +38,13 @@ def unguard_formula(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
-def write_table(header: Sequence[str], rows: Iterable[Sequence[Any]], as_format: str = "csv") -> bytes:
+def write_table(header: Sequence[str], rows: Rows, as_format: str = "csv") -> bytes:
     """A CSV or xlsx file. Cells may be text, numbers, dates or None; equal content gives equal bytes."""
     if as_format == "csv":
         return "".join(csv_lines(header, rows)).encode()
     if as_format == "xlsx":
-        return _workbook(header, rows)
+        write_workbook(output := io.BytesIO(), {"Sheet1": (header, rows)})
+        return output.getvalue()
     raise InputError(f"Tables are written as {' or '.join(CONTENT_TYPES)}, not as “{as_format}”.")
 
 
@@ -46,14 +53,72 @@ class _Echo:
         return line
 
 
-def csv_lines(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+def csv_lines(header: Sequence[str], rows: Rows) -> Iterator[str]:
     """CSV line by line, for streaming."""
     writer = csv.writer(_Echo())  # with its default line end, the writer quotes both \r and \n
     for row in chain([header], rows):
         cells = [
-            cell_text(cell) if isinstance(cell, Real) else guard_formula(cell_text(cell)) for cell in row
+            cell if cell is None or (type(cell) is str and cell[:1].isalnum()) else _csv_cell(cell)
+            for cell in row
         ]
         yield writer.writerow(cells)[:-2] + "\n"
+
+
+def _csv_cell(cell: Any) -> str:
+    is_number = isinstance(cell, (float, int, Real))
+    return cell_text(cell) if is_number else guard_formula(cell_text(cell))
+
+
+def json_lines(header: Sequence[str], rows: Rows) -> Iterator[bytes]:
+    """An object for each row. A repeated header is numbered, so that no cell is lost."""
+    keys: dict[str, None] = {}
+    for name in header:
+        numbered = (f"{name} ({number})" for number in range(2, len(header) + 2))
+        keys[next(key for key in chain([name], numbered) if key not in keys)] = None
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    return (orjson.dumps(dict(zip(keys, row, strict=True)), option=options) for row in rows)
+
+
+def check_sheet_size(columns: int, rows: int) -> None:
+    """`rows` does not count the header."""
+    for count, most, what in (rows, SHEET_ROWS - 1, "rows"), (columns, SHEET_COLUMNS, "columns"):
+        if count > most:
+            raise InputError(
+                f"An xlsx sheet holds at most {most:,} {what}, and this table has more. Choose CSV."
+            )
+
+
+def write_workbook(
+    output: IO[bytes], sheets: dict[str, tuple[Sequence[str], Rows]], scratch: Path | None = None
+) -> None:
+    """With a `scratch` folder, the rows wait there and not in memory."""
+    import xlsxwriter  # slow to import, and most callers only read
+
+    options = {"constant_memory": True, "tmpdir": str(scratch)} if scratch else {"in_memory": True}
+    book = xlsxwriter.Workbook(output, options | {"use_zip64": True})
+    book.set_properties({"created": datetime(2000, 1, 1)})
+    try:
+        for title, (header, rows) in sheets.items():
+            _fill(book.add_worksheet(title), book.add_format({"bold": True}), header, rows)
+    except BaseException:
+        for sheet in book.worksheets():  # closing the book would first pack all that was written
+            if sheet.row_data_fh:
+                sheet.row_data_fh.close()
+        raise
+    book.close()
+
+
+def _fill(sheet: Any, bold: Any, header: Sequence[str], rows: Rows) -> None:
+    check_sheet_size(len(header), 0)
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, bold)
+    sheet.set_column(0, max(len(header) - 1, 0), 20)
+    for line, row in enumerate(chain([header], rows)):
+        if line >= SHEET_ROWS:
+            check_sheet_size(len(header), line)
+        for place, cell in enumerate(row):
+            if cell is not None:
+                _write_cell(sheet, line, place, cell)
 
 
 class _Exact(float):
@@ -63,30 +128,16 @@ class _Exact(float):
         return cell_text(float(self))
 
 
-def _workbook(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
-    import xlsxwriter  # slow to import, and most callers only read
-
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        sheet.set_column(0, max(len(header) - 1, 0), 20)
-        for line, row in enumerate(chain([header], rows)):
-            if line >= SHEET_ROWS:
-                raise InputError(f"An xlsx sheet holds at most {SHEET_ROWS:,} rows. Choose CSV.")
-            for place, cell in enumerate(row):
-                _write_cell(sheet, line, place, cell)
-    return output.getvalue()
-
-
 def _write_cell(sheet: Any, line: int, place: int, cell: Any) -> None:
-    if isinstance(cell, Real) and not isinstance(cell, bool) and math.isfinite(cell) and float(cell) == cell:
+    is_number = not isinstance(cell, str | bool) and isinstance(cell, Real)
+    if is_number and math.isfinite(cell) and float(cell) == cell:
         sheet.write_number(line, place, _Exact(cell))
     elif text := cell_text(cell):
         if len(text) > SHEET_CELL_CHARACTERS:
-            raise InputError(f"Row {line + 1} has a text that is too long for an xlsx cell. Choose CSV.")
+            raise InputError(
+                f"Row {line + 1:,} has a text that is too long for an xlsx cell, which holds "
+                f"{SHEET_CELL_CHARACTERS:,} characters. Choose CSV."
+            )
         if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for markup
             sheet.write_rich_string(line, place, text[:1], text[1:2], text[2:])
         else:

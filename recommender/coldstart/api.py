@@ -1,7 +1,6 @@
 """Cold start by API."""
 
-from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -157,9 +156,7 @@ class ExperimentAPI(ColdStartAPIView):
         return Response(result)
 
 
-class ExportsAPI(ColdStartAPIView):
-    writing = Ability.SEE_PEOPLE
-
+class PersonRdfAPI(ColdStartAPIView):
     @extend_schema(
         tags=TAGS,
         operation_id="ontologies_coldstart_rdf_of_person",
@@ -175,31 +172,3 @@ class ExportsAPI(ColdStartAPIView):
         )
         extension, media_type = SYNTAXES[given["syntax"]]
         return download(content, f"profile.{extension}", media_type)
-
-    @extend_schema(tags=TAGS, request=serializers.ProfileExportSerializer, responses=STARTED)
-    def post(self, request: Request, slug: str) -> Response:
-        """Write everyone's current profile as RDF. Fetch the file under the job's id."""
-        given = validated(serializers.ProfileExportSerializer, request.data)
-        job = exports.start_export(
-            self.ontology, given.get("context"), given["top"], given["syntax"], request.user
-        )
-        return Response({"job": job.pk}, status=202)
-
-
-class ExportAPI(ColdStartAPIView):
-    @extend_schema(tags=TAGS, responses={(200, "text/turtle"): OpenApiTypes.STR})
-    def get(self, request: Request, slug: str, job_id: int) -> HttpResponseBase:
-        """The file of the newest export."""
-        job = get_object_or_404(
-            self.ontology.jobs, pk=job_id, kind=exports.export_everyone.name, state="done"
-        )
-        path, (extension, media_type) = (
-            exports.export_path(self.ontology, job),
-            SYNTAXES[job.arguments["syntax"]],
-        )
-        if not default_storage.exists(path):
-            raise Http404("A newer export has replaced this one.")
-        name = f"{slug}-profiles.{extension}"
-        return FileResponse(
-            default_storage.open(path), as_attachment=True, filename=name, content_type=media_type
-        )

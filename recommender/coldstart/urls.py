@@ -18,6 +18,5 @@ api = [
     path("coldstart/bootstrap/", calls.BootstrapAPI.as_view(), name="coldstart_bootstrap"),
     path("coldstart/experiments/", calls.ExperimentsAPI.as_view(), name="coldstart_experiments"),
     path("coldstart/experiments/<int:job_id>/", calls.ExperimentAPI.as_view(), name="coldstart_experiment"),
-    path("coldstart/rdf/", calls.ExportsAPI.as_view(), name="coldstart_rdf"),
-    path("coldstart/rdf/<int:job_id>/", calls.ExportAPI.as_view(), name="coldstart_rdf_file"),
+    path("coldstart/rdf/", calls.PersonRdfAPI.as_view(), name="coldstart_rdf"),
 ]

@@ -1,19 +1,20 @@
 """Profiles as RDF, in FOAF and the Weighted Interests vocabulary."""
 
-from collections.abc import Iterable
-from datetime import UTC, datetime
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import count
+from typing import IO, NamedTuple
 from urllib.parse import quote
 
-from ontology_admin.formats.collector import collector_paused
 from ontology_admin.formats.ids import is_iri
 from ontology_admin.formats.rdf import vocabulary as v
-from ontology_admin.formats.rdf.graph import Graph, Literal
-from ontology_admin.formats.rdf.serialising import serialise
+from ontology_admin.formats.rdf.graph import Literal, Term
+from ontology_admin.formats.rdf.serialising import stream
 
 FOAF = "http://xmlns.com/foaf/0.1/"
 WI = "http://purl.org/ontology/wi/core#"
 WO = "http://purl.org/ontology/wo/core#"
+PREFIXES = {"foaf": FOAF, "wi": WI, "wo": WO, "dcterms": v.DCTERMS, "rdfs": v.RDFS, "xsd": v.XSD}
 PLAIN_PEOPLE = "https://obum.invalid/person/"
 SYNTAXES = {  # the extension and media type of each
     "turtle": ("ttl", "text/turtle"),
@@ -36,27 +37,30 @@ class PersonProfile(NamedTuple):
     name: str = ""
 
 
-@collector_paused()
-def profiles_as_rdf(profiles: Iterable[PersonProfile], at: float, syntax: str = "turtle") -> bytes:
-    """Any profiles, as of the time `at`. A person without an IRI gets one made from their id."""
-    graph = Graph()
-    graph.prefixes = {"foaf": FOAF, "wi": WI, "wo": WO}
-    date = Literal(datetime.fromtimestamp(int(at), UTC).isoformat(), datatype=v.XSD + "dateTime")
+def write_profiles(output: IO[bytes], profiles: Iterable[PersonProfile], at: datetime, syntax: str) -> None:
+    """Any profiles, one at a time. A person without an IRI gets one made from their id."""
+    stream(output, _statements(profiles, at), syntax, PREFIXES)
+
+
+def _statements(profiles: Iterable[PersonProfile], at: datetime) -> Iterator[tuple[str, str, Term]]:
+    date = Literal(at.replace(microsecond=0).isoformat(), datatype=v.XSD + "dateTime")
+    labels: dict[str, str] = {}
+    numbers = count(1)
     for profile in profiles:
         person = profile.iri or (
             profile.id if is_iri(profile.id) else PLAIN_PEOPLE + quote(profile.id, safe="")
         )
-        graph.add(person, v.TYPE, FOAF + "Person")
-        graph.add(person, v.DCTERMS + "identifier", Literal(profile.id))
-        graph.add(person, v.DCTERMS + "modified", date)
+        interests = {next(numbers): interest for interest in profile.interests}
+        yield person, v.TYPE, FOAF + "Person"
+        yield person, v.DCTERMS + "identifier", Literal(profile.id)
+        yield person, v.DCTERMS + "modified", date
         if profile.name:
-            graph.add(person, FOAF + "name", Literal(profile.name))
-        for topic, label, value in profile.interests:
-            interest, weight = graph.blank(), graph.blank()
-            graph.add(person, WI + "preference", interest)
-            graph.add(interest, v.TYPE, WI + "WeightedInterest")
-            graph.add(interest, WI + "topic", topic)
-            graph.add(interest, WO + "weight", weight)
-            graph.add(weight, WO + "weight_value", Literal(f"{value:.12f}", datatype=v.XSD + "decimal"))
-            graph.add(topic, v.LABEL, Literal(label))
-    return serialise(graph, syntax)[0]
+            yield person, FOAF + "name", Literal(profile.name)
+        yield from ((person, WI + "preference", f"_:i{number}") for number in interests)
+        for number, (topic, label, value) in interests.items():
+            interest, weight, labels[topic] = f"_:i{number}", f"_:w{number}", label
+            yield interest, v.TYPE, WI + "WeightedInterest"
+            yield interest, WI + "topic", topic
+            yield interest, WO + "weight", weight
+            yield weight, WO + "weight_value", Literal(f"{value:.12f}", datatype=v.XSD + "decimal")
+    yield from ((topic, v.LABEL, Literal(label)) for topic, label in labels.items())

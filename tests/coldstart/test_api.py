@@ -1,6 +1,7 @@
 import pytest
 import rdflib
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 
 from core.models import Job
 from ontology_admin.models import Ontology
@@ -173,7 +174,7 @@ QUERY = """SELECT ?person ?topic ?value { ?person <http://purl.org/ontology/wi/c
     <http://purl.org/ontology/wo/core#weight>/<http://purl.org/ontology/wo/core#weight_value> ?value ] }"""
 
 
-def test_profiles_export_under_the_sources_iris(api):
+def test_profiles_export_under_the_sources_iris(api, ontology, tmp_path):
     api.add("group.ttl", GROUP)
     api.post("bootstrap", person="author-1")
 
@@ -189,8 +190,8 @@ def test_profiles_export_under_the_sources_iris(api):
         "https://example.org/topics/alba",
     )
     assert all(other == first for other in others)
-    job = api.finish(api.post("rdf"))
-    everyone = interests(b"".join(api.get(f"rdf/{job.pk}").streaming_content), "turtle")
+    call_command("export", ontology.slug, "profiles", str(tmp_path / "everyone.ttl"))
+    everyone = interests((tmp_path / "everyone.ttl").read_bytes(), "turtle")
     assert first.items() < everyone.items()
     assert everyone["https://obum.invalid/person/reader", "https://obum.invalid/id/white"] > 0
 

@@ -10,8 +10,8 @@ from obum_site.exports.tables.source import Row, Source, Table, written
 from propagation.engine import Evidence, rank
 from propagation.people.branches import focus_on
 from propagation.people.distances import outline
-from propagation.population.chunks import evidence_in_chunks
 from propagation.profiles.groups import Group
+from propagation.profiles.histories import gather_in_chunks
 from propagation.profiles.setup import Setup
 from recommender.recommending.daily import LIST_COLUMNS, everyones_lists
 from recommender.recommending.rankers import usable_run
@@ -63,10 +63,14 @@ def distances(source: Source) -> Table:
 
 
 def recommendations(source: Source) -> Table:
-    """The lists of the latest daily run."""
-    rows, run = source.wanted(everyones_lists(source.ontology)), usable_run(source.ontology)
+    """The lists of the latest daily run. Reading the rows raises if there has been none."""
+    run = usable_run(source.ontology)
     about = {"computed": run.computed.isoformat(), "of_version": run.version} if run and run.computed else {}
-    return Table(LIST_COLUMNS, rows, about)
+
+    def rows() -> Iterator[Row]:
+        yield from source.wanted(everyones_lists(source.ontology))
+
+    return Table(LIST_COLUMNS, rows(), about)
 
 
 def _width(source: Source) -> int:
@@ -86,7 +90,8 @@ def _about_profiles(setup: Setup) -> dict[str, Any]:
 
 
 def _evidence(source: Source) -> Evidence:
-    return evidence_in_chunks(source.setup, source.roster, lambda done: source.progress(READING_SHARE * done))
+    people = np.array(sorted(source.people), np.int64)
+    return gather_in_chunks(source.setup, people, lambda done: source.progress(READING_SHARE * done))
 
 
 def _profile_rows(source: Source, width: int) -> Iterator[Row]:

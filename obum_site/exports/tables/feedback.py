@@ -1,7 +1,6 @@
 """What people did and drew."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
@@ -19,14 +18,8 @@ _FIELDS = ("person", "batch__version", "pk", "fingerprint", "batch__estimated", 
 
 def events(source: Source) -> Table:
     """Person by person, and for each in the order of publication, which decides between equal times."""
-    pks, counts = source.roster.pks[source.people].tolist(), {}
-    for first in range(0, len(pks), PAGE_PEOPLE):
-        source.progress(0)
-        # Counted in the index alone, so with duplicates and unpublished rows.
-        stored = Event.objects.filter(person__in=among(pks[first : first + PAGE_PEOPLE]))
-        counts.update(stored.values_list("person").annotate(Count("person")))
     header = ["person", "concept", "item", *_PLAIN, "time", "estimated", "id"]
-    return Table(header[:-1] if source.options.pseudonyms else header, _event_rows(source, pks, counts))
+    return Table(header[:-1] if source.options.pseudonyms else header, _event_rows(source))
 
 
 def drawn(source: Source) -> Table:
@@ -43,7 +36,18 @@ def drawn(source: Source) -> Table:
     return Table(["person", "concept", "label", "level", "start", "end"], source.wanted(rows()))
 
 
-def _event_rows(source: Source, pks: list[int], counts: dict[int, int]) -> Iterator[Row]:
+def _stored_counts(pks: list[int]) -> dict[int, int]:
+    """Counted in the index alone, so with duplicates and unpublished rows."""
+    counts: dict[int, int] = {}
+    for first in range(0, len(pks), PAGE_PEOPLE):
+        stored = Event.objects.filter(person__in=among(pks[first : first + PAGE_PEOPLE]))
+        counts.update(stored.values_list("person").annotate(Count("person")))
+    return counts
+
+
+def _event_rows(source: Source) -> Iterator[Row]:
+    pks = source.roster.pks[source.people].tolist()
+    counts = _stored_counts(pks)
     names, ids = dict(zip(pks, source.names, strict=True)), source.current_ids
     id_of, has_ids = exported_id_maker(source.ontology.uid.hex), not source.options.pseudonyms
     # Not `published`: given the ontology's batches, SQLite would read all their events for every page.
@@ -83,5 +87,5 @@ def _pages(counted: QuerySet[Event], people: list[int], first_count: int) -> Ite
     rows, later = rows.order_by("batch__version", "pk"), Q()
     while page := list(rows.filter(later)[:PAGE_EVENTS]):
         yield page
-        version, pk = islice(page[-1], 1, 3)
+        version, pk = page[-1][1:3]
         later = Q(batch__version__gt=version) | Q(batch__version=version, pk__gt=pk)

@@ -1,8 +1,9 @@
 """Writes a graph in each RDF syntax."""
 
 import re
-from functools import cache
-from typing import Any
+from collections.abc import Iterable
+from functools import cache, lru_cache, partial
+from typing import IO, Any
 from urllib.parse import quote
 
 from ..ids import plain_iri
@@ -14,25 +15,15 @@ from .json_ld import compact
 _PREFIX = re.compile(r"(?!xml)[A-Za-z](?:[\w.-]*[\w-])?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_NAME_AT_END = re.compile(r"[^\W\d][\w.-]*$")
+_EXTENSIONS = {"turtle": "ttl", "rdfxml": "rdf", "ntriples": "nt", "jsonld": "jsonld"}
 
 
 def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
     """The file in "turtle", "rdfxml", "ntriples" or "jsonld", and what had to be changed to fit."""
     import pyoxigraph as ox
 
-    extension = {"turtle": "ttl", "rdfxml": "rdf", "ntriples": "nt", "jsonld": "jsonld"}[syntax]
     repaired: dict[str, None] = {}
-
-    @cache
-    def term_of(term: Term) -> Any:
-        if isinstance(term, str):
-            return ox.BlankNode(term[2:]) if term.startswith("_:") else _named_node(term, repaired)
-        text = _NOT_XML.sub(" ", term.text) if syntax == "rdfxml" else term.text
-        if text != term.text:
-            repaired[f"a control character in “{text[:30]}”"] = None
-        if term.datatype:
-            return ox.Literal(text, datatype=term_of(term.datatype))
-        return _tagged(Literal(text, term.language), repaired)
+    term_of = cache(partial(_term, syntax=syntax, repaired=repaired))
 
     def fits(predicate: str) -> bool:
         if syntax != "rdfxml" or _XML_NAME_AT_END.search(predicate):
@@ -42,7 +33,9 @@ def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
 
     prefixes = _prefixes(graph, syntax)
     triples = (ox.Triple(*map(term_of, statement)) for statement in graph if fits(statement[1]))
-    content = ox.serialize(triples, format=ox.RdfFormat.from_extension(extension), prefixes=prefixes)
+    content = ox.serialize(
+        triples, format=ox.RdfFormat.from_extension(_EXTENSIONS[syntax]), prefixes=prefixes
+    )
     assert content is not None
     if syntax == "jsonld":
         content = compact(content, prefixes)
@@ -52,6 +45,35 @@ def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
         f"{counted(len(repaired), 'value')} that this syntax cannot hold had to change: {examples(repaired)}."
     )
     return content if content.endswith(b"\n") else content + b"\n", [note] if repaired else []
+
+
+def stream(
+    output: IO[bytes], statements: Iterable[tuple[str, str, Term]], syntax: str, prefixes: dict[str, str]
+) -> None:
+    """Like `serialise`, for more statements than memory holds. JSON-LD is not compacted."""
+    import pyoxigraph as ox
+
+    @lru_cache(10_000)
+    def term_of(term: Term) -> Any:
+        if syntax == "rdfxml" and isinstance(term, Literal):
+            term = term._replace(text=term.text.replace("\r", "\n"))  # as an XML parser would
+        return _term(term, syntax, {})
+
+    triples = (ox.Triple(*map(term_of, statement)) for statement in statements)
+    ox.serialize(triples, output, ox.RdfFormat.from_extension(_EXTENSIONS[syntax]), prefixes=prefixes)
+
+
+def _term(term: Term, syntax: str, repaired: dict[str, None]) -> Any:
+    import pyoxigraph as ox
+
+    if isinstance(term, str):
+        return ox.BlankNode(term[2:]) if term.startswith("_:") else _named_node(term, repaired)
+    text = _NOT_XML.sub(" ", term.text) if syntax == "rdfxml" else term.text
+    if text != term.text:
+        repaired[f"a control character in “{text[:30]}”"] = None
+    if term.datatype:
+        return ox.Literal(text, datatype=_named_node(term.datatype, repaired))
+    return _tagged(Literal(text, term.language), repaired)
 
 
 def _named_node(iri: str, repaired: dict[str, None]) -> Any:
