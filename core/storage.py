@@ -1,5 +1,9 @@
 """Stored files. Each ontology keeps all of its own in the folder named by its uid."""
 
+from collections.abc import Container
+from contextlib import suppress
+from datetime import datetime
+
 from django.core.files.storage import default_storage
 
 
@@ -13,3 +17,11 @@ def delete_folder(folder: str) -> None:
     for name in files:
         default_storage.delete(f"{folder}/{name}")
     default_storage.delete(folder)
+
+
+def delete_strays(folder: str, wanted: Container[str], before: datetime) -> None:
+    """Delete what interrupted attempts left in a folder. Files saved since `before` may be in use."""
+    with suppress(FileNotFoundError):
+        for name in (f"{folder}/{file}" for file in default_storage.listdir(folder)[1]):
+            if name not in wanted and default_storage.get_modified_time(name) < before:
+                default_storage.delete(name)

@@ -2,12 +2,14 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from core import views
+from core.health.views import health, status
 from core.jobs.views import JobAPI, JobsAPI, job_bar, job_list
 
 _sign_in = LoginView.as_view(form_class=views.SignInForm)
 
 pages = [
-    path("healthz", views.health, name="health"),
+    path("healthz", health, name="health"),
+    path("status/", status, name="status"),
     path("sign-in/", _sign_in, name="login"),
     path("admin/login/", _sign_in),  # ahead of the admin's own, which is not throttled
     path("sign-out/", LogoutView.as_view(), name="logout"),

@@ -1,19 +1,17 @@
-"""An account's own pages, and the health check."""
+"""An account's own pages."""
 
 from typing import Any
 
 from django import forms
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.http import require_POST
 
-from core.models import Job, Token
+from core.models import Token
 from core.throttle import Throttle, address_of
 from core.tokens import issue_token
 
@@ -60,12 +58,3 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):
     template_name = "core/password.html"
     success_url = reverse_lazy("home")
     success_message = "Your password is changed."
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        Job.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"database": "down"}, status=503)
-    return JsonResponse({"database": "ok"})

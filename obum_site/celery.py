@@ -7,11 +7,15 @@ from contextlib import closing
 from celery import Celery
 from django.conf import settings
 
+import core.resilience  # noqa: F401
+from core.leases import lease_length
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
 
-# Task name and seconds between runs. A run that waited for longer than that is dropped.
+# Task name and seconds between runs. A run that waited for longer than that, and 3 seconds, is dropped.
 SCHEDULE = {
-    "core.tasks.sweep_jobs": 5,
+    "core.tasks.sweep_jobs": lease_length().total_seconds() / 6,
+    "core.tasks.forget_expired": 60,
     "propagation.tasks.refresh_stale_contexts": 3,
     "propagation.tasks.refit_stale_crowds": 5,
     "recommender.tasks.recommend_when_due": 30,
@@ -22,7 +26,7 @@ SCHEDULE = {
 app = Celery("obum")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.beat_schedule = {
-    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 3)}}
     for task, seconds in SCHEDULE.items()
 }
 app.autodiscover_tasks()

@@ -1,4 +1,4 @@
-"""Keeps a set of child processes running, and stops them together."""
+"""Keeps a set of `obum` commands running, and stops them together."""
 
 import os
 import signal
@@ -11,12 +11,14 @@ from threading import Event
 from types import TracebackType
 
 GRACE_SECONDS = 4
+OBUM = [sys.executable, "-m", "obum_site.tethered"]
 
 
 class Supervisor:
     def __init__(self) -> None:
         self.stopping = Event()
         self._children: dict[str, subprocess.Popen[bytes]] = {}
+        self._arguments: dict[str, Sequence[str]] = {}
 
     def __enter__(self) -> "Supervisor":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -34,8 +36,9 @@ class Supervisor:
                 child.wait(max(0, deadline - time.monotonic()))
             _kill_family(child)
 
-    def start(self, name: str, command: Sequence[str]) -> None:
-        self._children[name] = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
+    def start(self, name: str, arguments: Sequence[str]) -> None:
+        self._arguments[name] = arguments
+        self._children[name] = subprocess.Popen([*OBUM, *arguments], stdin=subprocess.PIPE, process_group=0)
 
     def is_running(self, name: str) -> bool:
         return self._children[name].poll() is None
@@ -45,12 +48,15 @@ class Supervisor:
         while not self.stopping.wait(1):
             for name, child in list(self._children.items()):
                 if not self.is_running(name):
-                    print(f"The {name} stopped with code {child.returncode}; restarting it.", file=sys.stderr)
                     _kill_family(child)
-                    self.start(name, child.args)  # type: ignore[arg-type]
+                    with suppress(OSError):  # out of memory or of room for the log: try again in a second
+                        self.start(name, self._arguments[name])
+                        print(f"The {name} stopped with code {child.returncode}; restarted.", file=sys.stderr)
 
 
 def _kill_family(child: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
     child.wait()
+    if child.stdin:
+        child.stdin.close()

@@ -14,6 +14,7 @@ class JobKind:
     """`work(run, **arguments)` returns the job's result. It must be safe to run again after a crash.
 
     `clean_up(**arguments)` runs once the job has failed or was cancelled, started or not.
+    It is repeated until it gets to its end, so it too must be safe to run again.
     """
 
     work: Work

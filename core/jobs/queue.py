@@ -7,24 +7,22 @@ from typing import TYPE_CHECKING, Any
 from celery import current_app
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from core.jobs.kinds import JobKind, kind_named
+from core.leases import lease_length, new_lease, renewing
 from core.models import Job
 
 if TYPE_CHECKING:
     from core.access import Account
 
-LEASE_SECONDS = 30
 MOST_ATTEMPTS = 3
 REST_FACTOR = 4
 KEEP_AUTOMATIC_JOBS = timedelta(days=1)
+CLEANING_UP = "Cleaning up"  # the step of a job that has ended, until its clean-up has run to the end
 
 logger = logging.getLogger(__name__)
-
-
-def new_lease() -> datetime:
-    return timezone.now() + timedelta(seconds=LEASE_SECONDS)
 
 
 def create_job(
@@ -42,7 +40,7 @@ def create_job(
         arguments=arguments,
         user_id=user.pk if user else None,
         ontology_id=ontology_id,
-        lease=new_lease(),
+        lease=timezone.now() + lease_length(),
     )
 
 
@@ -91,27 +89,62 @@ def cancel_job(job: Job) -> None:
 
 def abandon(job: Job, claim: QuerySet[Job], state: Job.State, error: str = "") -> None:
     """End a job without a result, provided that `claim` still matches its row."""
-    if claim.update(state=state, error=error, finished=timezone.now()):
+    if _take(claim, state=state, error=error, finished=timezone.now(), step=CLEANING_UP):
+        _clean_up(job)
+
+
+@transaction.atomic
+def _take(claim: QuerySet[Job], **changes: Any) -> bool:
+    """The lock waits for a transaction in which the job's worker has checked its claim."""
+    return bool(claim.select_for_update().values_list("pk") and claim.update(lease=new_lease(), **changes))
+
+
+def _clean_up(job: Job) -> None:
+    """If this fails or is interrupted, its lease runs out and the sweep calls it again."""
+    row = Job.objects.filter(pk=job.pk)
+    try:
+        with renewing(lambda: row.update(lease=new_lease()), f"the lease of job {job.pk}"):
+            _undo_work(job)
+        row.update(step="")
+    except Exception:
+        logger.exception("Job %s (%s) is not cleaned up yet", job.pk, job.title)
+
+
+def _undo_work(job: Job) -> None:
+    try:
         clean_up = kind_named(job.kind).clean_up
-        if clean_up:
-            clean_up(**job.arguments)
+    except ImportError:  # a kind that an earlier release had
+        return
+    if clean_up:
+        clean_up(**job.arguments)
 
 
 def sweep() -> None:
-    """Send again the jobs whose message or worker was lost."""
-    now = timezone.now()
-    for job in Job.objects.filter(state__in=Job.UNFINISHED, lease__lt=now):
-        claim = Job.objects.filter(pk=job.pk, state=job.state, lease=job.lease)
-        if job.cancel_requested:
-            abandon(job, claim, Job.State.CANCELLED)
-        elif job.attempt >= MOST_ATTEMPTS:
-            error = f"Its worker stopped {job.attempt} times, perhaps for lack of memory."
-            abandon(job, claim, Job.State.FAILED, error)
-        elif claim.update(state=Job.State.QUEUED, lease=new_lease()):
-            _send(job.pk)
-    forgettable = Job.objects.filter(state=Job.State.DONE, user=None, finished__lt=now - KEEP_AUTOMATIC_JOBS)
+    """Send again the jobs whose message or worker was lost, and finish interrupted clean-ups."""
+    lapsed = Job.objects.filter(lease__lt=Now())
+    for job in lapsed.filter(state__in=Job.UNFINISHED).order_by("pk"):
+        with transaction.atomic():
+            if not lapsed.filter(pk=job.pk).select_for_update(skip_locked=True).values_list("pk"):
+                continue  # a frozen worker holds the row, and must not hold up the other jobs
+        _recover(job, lapsed.filter(pk=job.pk, state=job.state, attempt=job.attempt))
+    untidy = lapsed.filter(state__in=(Job.State.FAILED, Job.State.CANCELLED), step=CLEANING_UP)
+    for job in untidy.all():
+        if _take(untidy.filter(pk=job.pk)):
+            _clean_up(job)
+    old = timezone.now() - KEEP_AUTOMATIC_JOBS
+    forgettable = Job.objects.filter(state=Job.State.DONE, user=None, finished__lt=old)
     if forgettable.exists():
         forgettable.delete()
+
+
+def _recover(job: Job, claim: QuerySet[Job]) -> None:
+    if job.cancel_requested:
+        abandon(job, claim, Job.State.CANCELLED)
+    elif job.attempt >= MOST_ATTEMPTS:
+        error = f"Its worker stopped {job.attempt} times, perhaps for lack of memory."
+        abandon(job, claim, Job.State.FAILED, error)
+    elif _take(claim, state=Job.State.QUEUED, progress=0, step=""):
+        _send(job.pk)
 
 
 def _send(job_id: int) -> None:

@@ -3,20 +3,24 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Event, Thread
+from collections.abc import Callable, Container
+from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from core.errors import InputError
+from core.health.outages import outage_behind
 from core.jobs.kinds import kind_named
-from core.jobs.queue import LEASE_SECONDS, abandon, new_lease
+from core.jobs.queue import abandon
+from core.leases import new_lease, renewing
 from core.models import Job
+from core.storage import delete_strays
+from core.turns import WRITES, Execute
 
 REPORT_SECONDS = 0.25
+REPORT = f'UPDATE "{Job._meta.db_table}"'  # progress and results, which name the claim themselves
 
 logger = logging.getLogger(__name__)
 
@@ -53,6 +57,31 @@ class JobRun:
     def should_stop(self) -> bool:
         return not self.claim.filter(cancel_requested=False).exists()
 
+    def keep_result(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Call in the transaction that publishes the work. A later attempt then finds it in `job.result`."""
+        self.claim.update(result=result)
+        return result
+
+    def delete_strays(self, folder: str, wanted: Container[str]) -> None:
+        """Delete the files that earlier attempts saved in this folder and never published."""
+        if self.job.attempt > 1 and self.job.started:
+            delete_strays(folder, wanted, before=self.job.started)
+
+    def require_claim(self) -> None:
+        """Raises JobStopped if the job was taken over. In a transaction, that holds until it ends."""
+        lock = " FOR KEY SHARE" if connection.vendor == "postgresql" else ""  # lets the lease be renewed
+        query = f"SELECT 1 FROM {Job._meta.db_table} WHERE id = %s AND attempt = %s AND state = %s{lock}"
+        with connection.cursor() as cursor:
+            cursor.execute(query, [self.job.pk, self.job.attempt, Job.State.RUNNING.value])
+            if not cursor.fetchall():
+                raise JobStopped
+
+    def fence(self, execute: Execute, sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
+        """Wraps the work's statements, so that a worker that has lost its lease writes nothing more."""
+        if sql.startswith(WRITES) and not sql.startswith(REPORT):
+            self.require_claim()
+        return execute(sql, params, many, context)
+
 
 def run_job(job_id: int, on_step: Callable[[str], None] | None = None) -> None:
     """Do a queued job. Of several callers exactly one gets it, so a repeated message is harmless."""
@@ -64,16 +93,28 @@ def run_job(job_id: int, on_step: Callable[[str], None] | None = None) -> None:
     job = Job.objects.get(pk=job_id)
     run = JobRun(job, on_step)
     try:
-        with _renewing_lease(run):
+        with (
+            renewing(lambda: run.claim.update(lease=new_lease()), f"the lease of job {job.pk}"),
+            connection.execute_wrapper(run.fence),
+        ):
             result = kind_named(job.kind).work(run, **job.arguments)
         run.claim.update(state=Job.State.DONE, progress=1, result=result or {}, finished=timezone.now())
     except JobStopped:
         abandon(job, run.claim, Job.State.CANCELLED)
-    except InputError as error:
-        abandon(job, run.claim, Job.State.FAILED, str(error))
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.pk, job.title)
-        abandon(job, run.claim, Job.State.FAILED, f"Unexpected {type(error).__name__}: {error}")
+        abandon(job, run.claim, Job.State.FAILED, _reason(job, error))
+
+
+def _reason(job: Job, error: Exception) -> str:
+    if outage := outage_behind(error):
+        logger.error("Job %s (%s) failed: %s", job.pk, job.title, error)
+        return outage.message
+    if isinstance(error, InputError):
+        return str(error)
+    logger.error("Job %s (%s) failed", job.pk, job.title, exc_info=error)
+    if isinstance(error, MemoryError):
+        return "The server has too little memory for this job."
+    return f"Unexpected {type(error).__name__}: {error}"
 
 
 def run_here(job: Job, *, quiet: bool = False) -> Job:
@@ -86,23 +127,3 @@ def run_here(job: Job, *, quiet: bool = False) -> Job:
     if job.state != Job.State.DONE:
         raise InputError(job.error or "The job was cancelled.")
     return job
-
-
-@contextmanager
-def _renewing_lease(run: JobRun) -> Iterator[None]:
-    ended = Event()
-
-    def renew() -> None:
-        while not ended.wait(LEASE_SECONDS / 6):
-            try:
-                run.claim.update(lease=new_lease())
-            except DatabaseError as error:
-                logger.warning("Could not renew the lease of job %s: %s", run.job.pk, error)
-            finally:
-                connection.close()
-
-    Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        ended.set()

@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from core.health.hindrances import hindrance_of
 from core.jobs.queue import cancel_job
 from core.models import Grant, Job, Role
 
@@ -44,16 +45,24 @@ def job_bar(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(visible_jobs(request.user), pk=job_id)
     if request.method == "POST":
         cancel_job(job)
-    response = render(request, "core/job_bar.html", {"job": job})
+    response = render(request, "core/job_bar.html", {"job": job, "hindrance": hindrance_of(job)})
     if job.is_finished:
         response["HX-Trigger"] = "job-finished"
     return response
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
+    hindrance = serializers.SerializerMethodField(help_text="Why the job cannot start, if a part is down.")
+
     class Meta:
         model = Job
-        fields = ["id", "title", "state", "progress", "step", "error", "result", "created", "finished"]
+        fields = [
+            *("id", "title", "state", "progress", "step", "hindrance"),
+            *("error", "result", "created", "finished"),
+        ]
+
+    def get_hindrance(self, job: Job) -> str:
+        return hindrance_of(job)
 
 
 class JobStartedSerializer(serializers.Serializer[None]):

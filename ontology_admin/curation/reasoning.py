@@ -52,6 +52,8 @@ def start_reasoning(
 
 @job_kind()
 def run_reasoner(run: JobRun, ontology_id: int, seconds: int, megabytes: int) -> dict[str, Any]:
+    if run.job.result:
+        return run.job.result
     ontology = Ontology.objects.get(pk=ontology_id)
     read_at = ontology.revision
     run.progress(0.05, "Reading the ontology")
@@ -76,13 +78,11 @@ def run_reasoner(run: JobRun, ontology_id: int, seconds: int, megabytes: int) ->
     }
     if not found.inconsistent:
         run.progress(0.9, "Storing the links")
-        _store(ontology, found, outcome, read_at, run.job.user)
+        _store(ontology, found, outcome, read_at, run)
     return {**outcome, "revision": ontology.revision}
 
 
-def _store(
-    ontology: Ontology, found: Reasoning, outcome: dict[str, Any], read_at: int, user: "Account | None"
-) -> None:
+def _store(ontology: Ontology, found: Reasoning, outcome: dict[str, Any], read_at: int, run: JobRun) -> None:
     # An inferred equivalence is a link each way. It then shows, goes stale and is dropped like any other.
     links = [*found.inferred, *found.equivalents, *[(other, one) for one, other in found.equivalents]]
     numbers = f"{counted(len(found.inferred), 'link')} and {counted(len(found.equivalents), 'equivalence')}"
@@ -91,7 +91,8 @@ def _store(
         if _logic_changed_since(ontology, read_at):
             raise ConflictError("The hierarchy was edited while the reasoner was at work. Run it again.")
         edit, kind = _with_inferred(ontology, links), Revision.Kind.REASONING
-        commit(ontology, edit, author=user, message=f"Inferred {numbers}", kind=kind, details=outcome)
+        commit(ontology, edit, author=run.job.user, message=f"Inferred {numbers}", kind=kind, details=outcome)
+        run.keep_result({**outcome, "revision": ontology.revision})
 
 
 def drop_inferences(ontology: Ontology, user: "Account") -> None:

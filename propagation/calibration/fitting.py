@@ -85,4 +85,5 @@ def refit_crowd(run: JobRun, context_id: int) -> dict[str, Any]:
             calibration = refit(context, run.progress)
     except (Context.DoesNotExist, Calibration.DoesNotExist):
         raise JobStopped from None
+    run.delete_strays(calibration.folder, {calibration.file})
     return {"context": context.name, "people": calibration.people}

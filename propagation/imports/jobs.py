@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from django.core.files.base import ContentFile
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
 from django.db import transaction
 
-from core.bulk import let_others_write
 from core.errors import ConflictError, InputError
 from core.files import unpack
 from core.jobs import JobRun, JobStopped, create_job, job_kind, run_here, start_job
@@ -16,7 +16,7 @@ from core.models import Job
 from core.tables import BadRow, Table, csv_lines
 from ontology_admin.models import Ontology
 from propagation.imports.checking import interpret_for, writer_for
-from propagation.imports.staging import change_staged, discard, stage_upload, upload_content
+from propagation.imports.staging import change_staged, stage_upload, upload_content
 from propagation.imports.undoing import delete_rows, prune, withdraw
 from propagation.imports.writer import Writer, locked
 from propagation.models import Batch
@@ -55,14 +55,17 @@ def import_table(ontology: Ontology, name: str, data: bytes, chosen: Interpretat
 
 
 def _abandon(batch_ids: list[int], keep_uploads: bool) -> None:
-    for batch in Batch.objects.filter(pk__in=batch_ids, state=Batch.State.IMPORTING):
-        delete_rows(batch)
-        batch.delete_file("rejected_rows")
-        Batch.objects.filter(pk=batch.pk).update(state=Batch.State.STAGED)
-        if keep_uploads:
-            prune(batch.ontology_id)
-        else:
-            discard(batch)
+    """A file that waits again may already belong to a newer job, and is then left alone."""
+    for batch in Batch.objects.filter(pk__in=batch_ids).exclude(job__state__in=Job.UNFINISHED):
+        is_unfinished = batch.state == Batch.State.IMPORTING
+        if batch.state == Batch.State.IMPORTED or (is_unfinished and not keep_uploads):
+            batch.delete_file("upload")
+        if is_unfinished:
+            delete_rows(batch)
+            batch.delete_file("rejected_rows")
+            state = Batch.State.STAGED if keep_uploads else Batch.State.DISCARDED
+            Batch.objects.filter(pk=batch.pk).update(state=state)
+        prune(batch.ontology_id)
 
 
 @job_kind(clean_up=_abandon)
@@ -128,22 +131,25 @@ def _keep_rejected_rows(batch: Batch, table: Table, bad_rows: list[BadRow], scal
         scale = scale if table.find("low", "high") is None else []
         header = ["line", "reason", *(("low", "high") if scale else ()), *table.header]
         lines = csv_lines(header, ([row.line, row.reason, *scale, *row.cells] for row in bad_rows))
-        batch.rejected_rows.save("rejected", ContentFile("".join(lines).encode(errors="replace")), save=False)
-        batch.save(update_fields=["rejected_rows"])
+        save_rejected_rows(batch, ContentFile("".join(lines).encode(errors="replace")))
+
+
+def save_rejected_rows(batch: Batch, content: "File[bytes]") -> None:
+    """The batch names the file before it exists, so that no crash leaves one that nothing refers to."""
+    name = batch.rejected_rows.field.generate_filename(batch, "rejected")
+    batch.rejected_rows = name
+    batch.save(update_fields=["rejected_rows"])
+    default_storage.save(name, content)
 
 
 def store_in_chunks(run: JobRun, writer: Writer, progress: Progress) -> None:
     ontology_id = writer.batch.ontology_id
-    released = 0.0
     for chunk in writer.chunks():
         progress(0.3 + 0.7 * chunk.start / writer.size, "Storing")
         writer.prepare(chunk)
-        if time.monotonic() - released < 0.11:
-            let_others_write()
         with locked(ontology_id) as state:
             _require_claim(run)
             writer.write(chunk, state)
-        released = time.monotonic()
     with locked(ontology_id) as state:
         _require_claim(run)
         writer.publish(state)

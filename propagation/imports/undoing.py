@@ -1,34 +1,54 @@
-"""Taking a batch out again: one transaction hides it, then its rows are deleted in chunks."""
+"""Taking a batch out again. One short transaction hides it, and long work comes before or after."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, QuerySet
 
-from core.bulk import let_others_write
 from propagation.imports.descriptions import SUBJECTS, rebuild
 from propagation.imports.sql import among, update_rows
 from propagation.imports.writer import Subject, hidden, locked
 from propagation.models import Batch, Description, Event, FeedbackState, Item, Person, Tag
 
-DELETE_ROWS = 40_000
+DELETE_ROWS = 20_000
+SWAP_ROWS = 20_000
+
+Span = tuple[str, float, float]  # an action, with its first and last time
+Swap = tuple[int, int]  # an event that leaves, and the duplicate that takes its place
+
+
+@dataclass
+class Remainder:
+    """What the other batches up to `version` hold. It stays true until `epoch` changes."""
+
+    epoch: int
+    version: int = -1
+    spans: list[Span] = field(default_factory=list)
+    heirs: dict[Subject, dict[int, int]] = field(default_factory=lambda: {Person: {}, Item: {}})
 
 
 def withdraw(batch: Batch) -> None:
     """Leave the ontology's data as if this batch had never been imported."""
+    remainder = _prepare(batch)
     with locked(batch.ontology_id) as state:
         batch.refresh_from_db()
         if batch.version is None:
             return
+        if remainder.epoch != state.epoch:
+            remainder = Remainder(state.epoch)
+        newer = _others(batch, remainder.version, state.version)
+        if batch.kind not in SUBJECTS:
+            _swap(batch, _swaps(batch, newer))
+        _survey(batch, newer, remainder)
         batch.version, batch.state = None, Batch.State.UNDONE
         batch.save()
         if batch.kind in SUBJECTS:
             model = SUBJECTS[batch.kind]
             rebuild(model, list(batch.descriptions.values_list(model.__name__.lower(), flat=True)))
         else:
-            batch.report["kept"] = _promote_duplicates(batch)
-            _summarise_events(state)
-        _hand_over(Person, batch)
-        _hand_over(Item, batch)
+            _set_summary(state, remainder.spans)
+        for model, heirs in remainder.heirs.items():
+            _hand_over(model, batch, heirs)
         batch.report.pop("rejections", None)  # they quote the file
         batch.save()
         state.version += 1
@@ -38,35 +58,79 @@ def withdraw(batch: Batch) -> None:
         state.save()
 
 
-def _promote_duplicates(batch: Batch) -> int:
-    """Let each of the batch's events live on in the next batch that supplied it."""
-    others = Batch.objects.filter(ontology_id=batch.ontology_id, version__isnull=False, duplicates__gt=0)
-    if not others.exists():
-        return 0
+def _prepare(batch: Batch) -> Remainder:
+    """The part that grows with the data. Every event counts exactly once at each step of it."""
+    seen = FeedbackState.objects.get(pk=batch.ontology_id)
+    remainder, others = Remainder(seen.epoch), _others(batch, -1, seen.version)
+    if not Batch.objects.filter(pk=batch.pk, version__isnull=False).exists():
+        return remainder
+    swaps = [] if batch.kind in SUBJECTS else _swaps(batch, others)
+    for start in range(0, len(swaps), SWAP_ROWS):
+        with locked(batch.ontology_id) as state:
+            if state.epoch != remainder.epoch:  # another undo or an erasure came between
+                return remainder
+            batch.refresh_from_db()
+            _swap(batch, swaps[start : start + SWAP_ROWS])
+            batch.save(update_fields=["report"])
+            state.version += 1
+            state.epoch = remainder.epoch = state.epoch + 1
+            state.save()
+    _survey(batch, others, remainder)
+    remainder.version = seen.version
+    return remainder
+
+
+def _others(batch: Batch, after: int, until: int) -> QuerySet[Batch]:
+    published = Batch.objects.filter(ontology_id=batch.ontology_id, version__gt=after, version__lte=until)
+    return published.exclude(pk=batch.pk)
+
+
+def _swaps(batch: Batch, others: QuerySet[Batch]) -> list[Swap]:
+    """Each of the batch's events lives on in the next batch that supplied it."""
+    others = others.filter(Q(duplicates__gt=0) | Q(report__has_key="kept"))  # or from an undo that stopped
     waiting = Event.objects.filter(batch__in=others, duplicate=True).order_by("-batch__version")
-    heirs = dict(waiting.values_list("fingerprint", "pk").iterator())
-    leaving = batch.events.filter(duplicate=False).values_list("fingerprint", flat=True)
-    promoted = [heirs[fingerprint] for fingerprint in leaving.iterator() if fingerprint in heirs]
-    return Event.objects.filter(pk__in=among(promoted)).update(duplicate=False)
+    if not (heirs := dict(waiting.values_list("fingerprint", "pk").iterator())):
+        return []
+    leaving = batch.events.filter(duplicate=False).values_list("pk", "fingerprint")
+    return [(key, heirs[fingerprint]) for key, fingerprint in leaving.iterator() if fingerprint in heirs]
 
 
-def _summarise_events(state: FeedbackState) -> None:
-    spans = list(Event.objects.published(state.pk).values_list("action").annotate(Min("time"), Max("time")))
-    state.actions = sorted(action for action, _, _ in spans if action)
+def _swap(batch: Batch, swaps: list[Swap]) -> None:
+    batch.report["kept"] = batch.report.get("kept", 0) + len(swaps)
+    if swaps:
+        leaving, heirs = zip(*swaps, strict=True)
+        Event.objects.filter(pk__in=among(leaving)).update(duplicate=True)
+        Event.objects.filter(pk__in=among(heirs)).update(duplicate=False)
+
+
+def _survey(batch: Batch, others: QuerySet[Batch], remainder: Remainder) -> None:
+    """Add the times of these batches' events, and which of them refer to the batch's people and items."""
+    if batch.kind not in SUBJECTS:
+        remainder.spans += _spans(Event.objects.filter(batch__in=others, duplicate=False))
+    for model, heirs in remainder.heirs.items():
+        name = model.__name__.lower()
+        keys = set(model.objects.filter(batch=batch).values_list("pk", flat=True))
+        for source in (Event, Description) if keys else ():
+            referring = source.objects.filter(batch__in=others).values_list(name).annotate(Max("batch"))
+            heirs |= {key: heir for key, heir in referring if key in keys}
+
+
+def _spans(events: QuerySet[Event]) -> list[Span]:
+    return list(events.values_list("action").annotate(Min("time"), Max("time")))
+
+
+def summarise_events(state: FeedbackState) -> None:
+    _set_summary(state, _spans(Event.objects.published(state.pk)))
+
+
+def _set_summary(state: FeedbackState, spans: list[Span]) -> None:
+    state.actions = sorted({action for action, _, _ in spans if action})
     state.oldest_event = min((oldest for _, oldest, _ in spans), default=None)
     state.newest_event = max((newest for _, _, newest in spans), default=None)
 
 
-def _hand_over(model: Subject, batch: Batch) -> None:
+def _hand_over(model: Subject, batch: Batch, heirs: dict[int, int]) -> None:
     """Give the batch's people or items to published batches that still refer to them."""
-    field = model.__name__.lower()
-    keys = list(model.objects.filter(batch=batch).values_list("pk", flat=True))
-    if not keys:
-        return
-    heirs: dict[int, int] = {}
-    for source in Event, Description:
-        referring = source.objects.filter(**{f"{field}__in": among(keys)}, batch__version__isnull=False)
-        heirs |= dict(referring.values_list(field).annotate(Max("batch")))
     if model is Person:
         involved = Person.objects.filter(
             Q(account__isnull=False) | Q(declarations__isnull=False), batch=batch
@@ -87,8 +151,6 @@ def delete_rows(batch: Batch, check: Callable[[], None] = lambda: None) -> None:
             with locked(batch.ontology_id):
                 check()
                 model.objects.filter(pk__in=among(keys)).delete()
-            if len(keys) == DELETE_ROWS:
-                let_others_write()
 
 
 def prune(ontology_id: int) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from scipy.sparse import csr_array
 
@@ -81,14 +82,17 @@ def start_bootstrapping(
 def bootstrap_everyone(
     run: JobRun, ontology_id: int, method: dict[str, Any], strangers: bool
 ) -> dict[str, Any]:
+    if run.job.result:
+        return run.job.result
     ontology, chosen = Ontology.objects.get(pk=ontology_id), Method(**method)
     run.progress(0.05, "Finding people without feedback")
     idents = without_feedback(ontology, strangers=strangers)
     run.progress(0.2, "Finding their communities")
     rows = list(_rows(Newcomers.named(ontology, idents, chosen))) if idents else []
     run.progress(0.7, "Storing their profiles")
-    stored = _store(ontology, rows, "Cold start for everyone without feedback", chosen, run.job.user_id)
-    return stored | {"left_out": len(idents) - stored["people"]}
+    with transaction.atomic():
+        stored = _store(ontology, rows, "Cold start for everyone without feedback", chosen, run.job.user_id)
+        return run.keep_result(stored | {"left_out": len(idents) - stored["people"]})
 
 
 def _rows(group: Newcomers) -> Iterator[Row]:

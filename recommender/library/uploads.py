@@ -16,7 +16,7 @@ from core.models import Job
 from core.storage import delete_folder
 from core.tables import csv_lines
 from ontology_admin.models import Ontology
-from propagation.imports.jobs import store_in_chunks
+from propagation.imports.jobs import save_rejected_rows, store_in_chunks
 from propagation.imports.undoing import delete_rows, prune
 from propagation.imports.writer import Writer
 from propagation.models import Batch
@@ -71,8 +71,7 @@ def keep_unused(batch: Batch, header: Sequence[str], rows: Iterable[Sequence[Any
     batch.delete_file("rejected_rows")
     with tempfile.TemporaryFile() as file:
         file.writelines(line.encode(errors="replace") for line in csv_lines(header, rows))
-        batch.rejected_rows.save("rejected", File(file), save=False)
-    batch.save(update_fields=["rejected_rows"])
+        save_rejected_rows(batch, File(file))
 
 
 def store(run: JobRun, writer: Writer) -> None:

@@ -73,6 +73,8 @@ def daily_run(job: JobRun, ontology_id: int) -> dict[str, Any]:
         _run(treatment, lambda share, step: job.progress(0, "Comparing people for a trial"))
     summary = _run(default, job.progress)
     DailyRun.objects.filter(ontology=ontology).exclude(treatment__in=["", *(t.name for t in others)]).delete()
+    files = set(DailyRun.objects.filter(ontology=ontology).values_list("file", flat=True))
+    job.delete_strays(f"{ontology.uid}/recommending", files)
     return summary
 
 

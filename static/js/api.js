@@ -51,11 +51,14 @@ export function upload(address, form, onProgress = () => {}) {
 
 /** Waits for a job and returns its result, or throws its error. */
 export async function followJob(id, onProgress = () => {}) {
+  let hindrance = "";
   for (;;) {
     const job = await get(`/api/v1/jobs/${id}/`);
     if (job.state === "done") return job.result;
     if (job.finished) throw new ApiError(400, { detail: job.error || "Cancelled." });
-    onProgress(job);
+    if (job.hindrance && job.hindrance !== hindrance) toast(job.hindrance, "warning");
+    hindrance = job.hindrance;
+    onProgress({ ...job, step: hindrance || job.step });
     await new Promise((resolve) => setTimeout(resolve, 250));
   }
 }

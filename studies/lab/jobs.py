@@ -126,6 +126,8 @@ def do_run(job: JobRun, run_id: int) -> dict[str, Any]:
     fields = {"design": result["design"], "data": run.data or version._asdict(), "result": result}
     if not Run.objects.filter(pk=run.pk, scores="").update(**fields, scores=scores):
         default_storage.delete(scores)  # the run was deleted, or an earlier attempt finished it
+    kept = set(Run.objects.filter(ontology=run.ontology).values_list("scores", flat=True))
+    job.delete_strays(f"{run.ontology.uid}/runs", kept)
     return {"run": run.pk, "url": run.get_absolute_url()}
 
 

@@ -1,20 +1,17 @@
+import errno
 import os
-import secrets
 import socket
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.core.management import BaseCommand, call_command
+from django.conf import settings
+from django.core.management import BaseCommand
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from core.errors import InputError
-from obum_site.celery import declare_queue
+from obum_site.deployment.preparing import prepare
 from obum_site.supervisor import Supervisor
 
-OBUM = [sys.executable, "-m", "obum_site"]
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -30,47 +27,22 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = _free_address(options["host"], options["port"]), options["port"]
-        self._migrate()
-        declare_queue()
-        sign_in = "Sign in with your account. To set a new password for admin: ./run changepassword admin"
-        if not User.objects.exists():
-            sign_in = self._set_up(with_demo=not options["no_demo"])
+        sign_in = prepare(with_demo=not options["no_demo"])
         connection.close()
 
         shown = "127.0.0.1" if host in EVERY_ADDRESS else options["host"]
         shown = f"[{shown}]" if ":" in shown else shown
         os.environ["OBUM_HOSTS"] = ",".join(filter(None, [os.environ.get("OBUM_HOSTS"), shown]))
         with Supervisor() as children:
-            children.start("web server", [*OBUM, "web", "--host", host, "--port", str(port)])
+            children.start("web server", ["web", "--host", host, "--port", str(port)])
             _wait_for_web(children, shown.strip("[]"), port)
-            self.stdout.write(f"\nOBUM is running at http://{shown}:{port}/\n{sign_in}\nCtrl-C stops it.\n\n")
+            address = settings.SITE_URL or f"http://{shown}:{port}"
+            self.stdout.write(f"\nOBUM is running at {address}/\n{sign_in}\nCtrl-C stops it.\n\n")
             self.stdout.flush()
             for number in range(options["workers"]):
-                children.start(f"worker {number + 1}", [*OBUM, "worker"])
-            children.start("scheduler", [*OBUM, "scheduler"])
+                children.start(f"worker {number + 1}", ["worker"])
+            children.start("scheduler", ["scheduler"])
             children.watch()
-
-    def _migrate(self) -> None:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            print("Preparing the database…", file=sys.stderr)
-            call_command("migrate", verbosity=0, interactive=False)
-
-    def _set_up(self, *, with_demo: bool) -> str:
-        """The account comes last, so that an interrupted first start is repeated and no password is lost."""
-        from propagation.engine import warm_up
-
-        print("Compiling the engine…", file=sys.stderr)
-        warm_up()
-        if with_demo:
-            print("Loading the demo…", file=sys.stderr)
-            call_command("load_demo", verbosity=0)
-        chosen = os.environ.get("OBUM_ADMIN_PASSWORD")
-        password = chosen or secrets.token_urlsafe(12)
-        User.objects.create_superuser("admin", password=password)
-        if chosen:
-            return "Sign in as admin with the password in OBUM_ADMIN_PASSWORD."
-        return f"Sign in as admin with the password {password} (it is shown only this once)."
 
 
 def _free_address(host: str, port: int) -> str:
@@ -78,6 +50,9 @@ def _free_address(host: str, port: int) -> str:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server((str(address[0]), port), family=family).close()
     except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            advice = "perhaps by an OBUM that is already running. Stop that, or choose another --port"
+            raise InputError(f"On {host}, port {port} is taken, {advice}.") from error
         raise InputError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
     return str(address[0])
 

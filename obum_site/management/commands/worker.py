@@ -6,6 +6,8 @@ from celery.exceptions import SecurityWarning
 from django.core.management import BaseCommand
 from kombu.transport.sqlalchemy import Transport as SQLiteTransport
 
+from core.health.heartbeats import beating
+from core.health.models import Heartbeat
 from obum_site.celery import app
 
 
@@ -18,4 +20,5 @@ class Command(BaseCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.simplefilter("ignore", SecurityWarning)  # about running as root, which containers do
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *alone])
+        with beating(Heartbeat.Role.WORKER):
+            app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *alone])

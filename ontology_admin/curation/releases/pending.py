@@ -210,6 +210,8 @@ def apply_release(
 ) -> dict[str, Any]:
     ontology = Ontology.objects.get(pk=run.job.ontology_id or 0)
     if applied := ontology.revisions.filter(kind=Revision.Kind.RELEASE, details__release=release).first():
+        for compared in comparing_jobs(ontology).filter(pk=release):  # an earlier attempt got this far
+            default_storage.delete(compared.arguments["comparison"])
         return {"revision": applied.number, "changed": applied.details["changed"]}
     try:
         pending = pending_release(ontology, release)
