@@ -5,4 +5,4 @@ class CoreConfig(AppConfig):
     name = "core"
 
     def ready(self) -> None:
-        import core.access_log  # noqa: F401  (connects its receivers)
+        from core import access_log, resilience  # noqa: F401  (connect their receivers)

@@ -29,7 +29,7 @@ class Audited(Protocol):
 
 
 def record(action: Action, detail: str, *, user: "Account | None", ontology: Audited | None = None) -> None:
-    """Call within the change's own transaction. `detail` outlives erasure, so it never holds a person's id."""
+    """Call within the change's own transaction. `detail` outlives erasure, so it holds no person's id."""
     is_account = user is not None and user.is_authenticated
     AuditEntry.objects.create(
         action=action,

@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from obum_site.auditing import views
+
+pages = [path("audit/", views.log, name="log")]
+api = [path("audit/", views.AuditAPI.as_view(), name="audit")]
