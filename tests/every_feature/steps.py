@@ -341,11 +341,6 @@ def coldstart_experiment(tour):
 
 
 @step
-def coldstart_export(tour):
-    yield tour.api("POST", "coldstart/rdf/", {})["job"]
-
-
-@step
 def evaluation(tour):
     started = tour.api("POST", "runs/", {"protocol": "leaf", "splits": 2})
     tour.made.ids["run"] = started["run"]
@@ -370,10 +365,10 @@ def questionnaire(tour):
     created = tour.api("POST", "questionnaires/", body)
     made.ids["questionnaire"], link = created["id"], urlsplit(created["link"]).path
     made.links["questionnaire"] = link
-    visitor, secret = tour.transport.browser(), secrets.token_hex(16)
+    visitor, made.secret = tour.transport.browser(), secrets.token_hex(16)
 
     def send(name, **body):
-        return visitor.expect("POST", f"{link}{name}/", {"secret": secret, **body}).json()
+        return visitor.expect("POST", f"{link}{name}/", {"secret": made.secret, **body}).json()
 
     view = send("consent", consent_digest=send("state")["consent_digest"])
     for value in 5, 2, 4:
@@ -389,3 +384,21 @@ def accounts(tour):
     member = {"username": name, "role": "participant", "password": secrets.token_hex(8)}
     assert tour.page("settings/", form={**member, "person": tour.made.person}).status == 302
     tour.admin.expect("POST", "/account/tokens/", form={"name": tour.text("script"), "scope": "read"})
+
+
+@step
+def export_events(tour):
+    started = tour.api("POST", "exports/", {"kind": "events", "format": "csv"})
+    tour.made.ids["export"] = started["id"]
+    yield started["job"]
+
+
+@step
+def export_profiles(tour):
+    body = {"kind": "profiles", "format": "turtle", "context": tour.made.context, "cohort": tour.made.cohort}
+    yield tour.api("POST", "exports/", body)["job"]
+
+
+@step
+def erase(tour):
+    yield tour.api("POST", "privacy/erasures/", {"person": tour.made.person})["job"]

@@ -17,6 +17,7 @@ class Made:
     person: str = ""  # the id of the one who took part in everything that takes a known person
     email: str = ""  # theirs
     respondent: str = ""  # the id of the person whom a questionnaire made
+    secret: str = ""  # which that person's browser holds
     concept: str = ""
     item: str = ""
     cohort: str = ""
