@@ -46,6 +46,7 @@ _proxies = env.str("OBUM_PROXIES", "") or "0"
 if not _proxies.isdecimal():
     raise InputError(f"OBUM_PROXIES must be the number of proxies in front, such as 1, but is “{_proxies}”.")
 PROXIES = int(_proxies)
+PROXY_HEADER = env.str("OBUM_PROXY_HEADER", "") or "X-Forwarded-For"
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
 
 INSTALLED_APPS = [

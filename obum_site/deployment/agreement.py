@@ -19,7 +19,7 @@ IF_MEANT = "If you changed it on purpose, run `obum prepare --adopt` here."
 
 def require_agreement() -> None:
     """The first process to ask sets what the others must match."""
-    if connection.vendor == "sqlite":
+    if not _is_shareable():
         return
     if Agreement._meta.db_table not in connection.introspection.table_names():
         raise InputError("The database is new, or older than this release. Run `obum prepare` first.")
@@ -43,6 +43,10 @@ def require_agreement() -> None:
 
 def forget_agreement() -> None:
     Agreement.objects.all().delete()
+
+
+def _is_shareable() -> bool:
+    return connection.vendor != "sqlite"
 
 
 def _key_digest() -> str:

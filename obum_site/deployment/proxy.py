@@ -10,10 +10,10 @@ from core.errors import InputError
 
 
 class ProxyMiddleware(MiddlewareMixin):
-    """Each proxy appends its caller to X-Forwarded-For, so only the last PROXIES entries are genuine."""
+    """Each proxy appends its caller to the header, so only the last PROXIES entries are genuine."""
 
     def process_request(self, request: HttpRequest) -> None:
-        callers = request.headers.get("X-Forwarded-For", "").split(",")
+        callers = request.headers.get(settings.PROXY_HEADER, "").split(",")
         if 0 < settings.PROXIES <= len(callers) and (address := _address(callers[-settings.PROXIES])):
             request.META["REMOTE_ADDR"] = address
 
