@@ -1,0 +1,1 @@
+"""Downloading and erasing all that is held about a person."""

@@ -32,14 +32,14 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     wait = OPENINGS.hit(str(invitation.pk)) if invitation else WRONG_LINKS.hit(throttle.address_of(request))
     response: HttpResponse
     if wait:
-        response = _closed(request, "Too many tries", "Please wait ten minutes, then try again.", 429)
+        response = closed(request, "Too many tries", "Please wait ten minutes, then try again.", 429)
         response["Retry-After"] = wait
     elif invitation:
         visits.enter(request, invitation)
         response = redirect("my:suggestions", invitation.pk)
     else:
         advice = "Check that you copied all of it. If you did, ask whoever invited you for a new one."
-        response = _closed(request, "This link does not work", advice, 404)
+        response = closed(request, "This link does not work", advice, 404)
     response["Referrer-Policy"] = "no-referrer"
     return response
 
@@ -54,7 +54,7 @@ def own_page(request: HttpRequest, me: int, name: str) -> HttpResponse:
         if name == "interests":
             require_drawing(treatment)
     except PermissionDenied as refusal:
-        return _closed(request, "This page is private", str(refusal), 403)
+        return private(request, refusal)
     context = {
         "here": name,
         "person": person,
@@ -72,10 +72,14 @@ def own_page(request: HttpRequest, me: int, name: str) -> HttpResponse:
 @require_POST
 def leave(request: HttpRequest) -> HttpResponse:
     visits.leave(request)
-    return _closed(request, "You have signed out", "Open your invitation link whenever you want to return.")
+    return closed(request, "You have signed out", "Open your invitation link whenever you want to return.")
 
 
-def _closed(request: HttpRequest, title: str, advice: str, status: int = 200) -> HttpResponse:
+def private(request: HttpRequest, refusal: PermissionDenied) -> HttpResponse:
+    return closed(request, "This page is private", str(refusal), 403)
+
+
+def closed(request: HttpRequest, title: str, advice: str, status: int = 200) -> HttpResponse:
     return render(request, "participants/closed.html", {"title": title, "advice": advice}, status=status)
 
 

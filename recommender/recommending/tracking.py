@@ -73,7 +73,7 @@ def jump_path(person: Person, item: Item, channel: str = Channel.SEARCH) -> str:
 
 
 def link_stands(person: Person, made: float = 0, mark: str | None = None) -> bool:
-    """A link ends when its person's invitation is revoked or renewed. The oldest links have no time or mark."""
+    """A link ends when its person's invitation is revoked or renewed. The oldest have no time or mark."""
     ended = Invitation.objects.filter(person=person, ended__gt=made)
     return mark in (None, mark_of(person)) and not ended.exists()
 

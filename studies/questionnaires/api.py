@@ -108,7 +108,7 @@ class QuestionnaireAPI(QuestionnaireView):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         """Delete it with its respondents, their ratings and their cohort."""
-        managing.delete_questionnaire(self.find(pk))
+        managing.delete_questionnaire(self.find(pk), request.user)
         return Response(status=204)
 
 
@@ -148,7 +148,7 @@ class RespondentAPI(QuestionnaireView):
         """Delete one respondent's consent, answers and ratings."""
         respondents = self.find(pk).respondents.filter(pseudonym=person)
         get_object_or_404(respondents)
-        erase(self.ontology, respondents)
+        erase(self.ontology, respondents, request.user)
         return Response(status=204)
 
 

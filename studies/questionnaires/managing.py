@@ -41,11 +41,11 @@ def save_questionnaire(questionnaire: Questionnaire, changes: Mapping[str, Any])
     return questionnaire
 
 
-def delete_questionnaire(questionnaire: Questionnaire) -> None:
+def delete_questionnaire(questionnaire: Questionnaire, user: "Account | None" = None) -> None:
     """Its ratings go with it: without it, there is no record of consent and no way to withdraw."""
     Questionnaire.objects.filter(pk=questionnaire.pk).update(is_open=False)
     with transaction.atomic():
-        erase(questionnaire.ontology, questionnaire.respondents.all())
+        erase(questionnaire.ontology, questionnaire.respondents.all(), user)
         cohort = questionnaire.cohort
         questionnaire.delete()
         if cohort:

@@ -66,8 +66,7 @@ class AnswerSerializer(serializers.Serializer[None]):
     value = serializers.IntegerField(allow_null=True)
 
 
-@extend_schema(exclude=True)
-class Step(APIView):
+class SecretCall(APIView):
     """The page's own calls. The secret in the body is the only credential, so CSRF gains nothing."""
 
     authentication_classes = ()
@@ -75,11 +74,18 @@ class Step(APIView):
     parser_classes = (JSONParser,)
     http_method_names = ["post"]
 
-    def post(self, request: Request, token: str, step: str) -> Response:
+    def caller(self, request: Request, token: str) -> tuple[Questionnaire, str]:
+        """The questionnaire, and the secret that the browser sent."""
         _throttle(limits.REQUESTS, address_of(request))
         if (questionnaire := _find(token)) is None:
             raise Http404(UNKNOWN)
-        secret = validated(SecretSerializer, request.data)["secret"]
+        return questionnaire, validated(SecretSerializer, request.data)["secret"]
+
+
+@extend_schema(exclude=True)
+class Step(SecretCall):
+    def post(self, request: Request, token: str, step: str) -> Response:
+        questionnaire, secret = self.caller(request, token)
         respondent = answering.find_respondent(questionnaire, secret)
         if step == "consent" and not respondent:
             _throttle(limits.CONSENTS, f"{questionnaire.pk} {address_of(request)}")
@@ -93,7 +99,9 @@ class Step(APIView):
                 _throttle(limits.CORRECTIONS, secret)
             answering.give_answer(respondent, **validated(AnswerSerializer, request.data))
         elif step == "withdraw" and respondent:
-            erase(questionnaire.ontology, questionnaire.respondents.filter(pk=respondent.pk))
+            erase(
+                questionnaire.ontology, questionnaire.respondents.filter(pk=respondent.pk), by_themselves=True
+            )
             respondent = None
         return Response(answering.view_of(questionnaire, respondent))
 

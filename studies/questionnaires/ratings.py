@@ -1,6 +1,7 @@
 """Turning answers into ratings, and taking those out again."""
 
 from itertools import count
+from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -13,6 +14,10 @@ from propagation.imports.undoing import delete_rows, prune, withdraw
 from propagation.imports.writer import locked
 from propagation.models import Batch, Cohort, Event, Person
 from studies.models import Answer, Questionnaire, Respondent
+from studies.signals import erasing_respondents
+
+if TYPE_CHECKING:
+    from core.access import Account
 
 RATED_ANEW = Q(value__isnull=False) & (Q(stored=None) | ~Q(stored=F("value")))
 TAKEN_BACK = Q(value=None, stored__isnull=False)
@@ -44,10 +49,19 @@ def store_unfinished(questionnaire: Questionnaire) -> None:
 
 
 @transaction.atomic
-def erase(ontology: Ontology, respondents: QuerySet[Respondent]) -> None:
+def erase(
+    ontology: Ontology,
+    respondents: QuerySet[Respondent],
+    user: "Account | None" = None,
+    *,
+    by_themselves: bool = False,
+) -> None:
     """Delete these respondents with their consent, answers, ratings and pseudonymous people."""
-    list(respondents.select_for_update().values_list("pk"))
+    pseudonyms = list(respondents.select_for_update().values_list("pseudonym", flat=True))
     with locked(ontology.pk):
+        if pseudonyms:
+            asker = {"user": user, "by_themselves": by_themselves}
+            erasing_respondents.send(Respondent, ontology=ontology, pseudonyms=pseudonyms, **asker)
         _retract(respondents)
         respondents.delete()
         prune(ontology.pk)

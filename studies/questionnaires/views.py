@@ -89,11 +89,15 @@ def act(request: OntologyRequest, ontology: Ontology, pk: int, action: str) -> H
         if action == "evaluate":
             return redirect(managing.evaluate(questionnaire, request.user))
         if action == "delete":
-            managing.delete_questionnaire(questionnaire)
+            managing.delete_questionnaire(questionnaire, request.user)
             messages.success(request, f"Deleted “{questionnaire}”.")
             return redirect("questionnaires:list", ontology.slug)
         if action == "erase":
-            erase(ontology, questionnaire.respondents.filter(pseudonym=request.POST.get("person", "")))
+            erase(
+                ontology,
+                questionnaire.respondents.filter(pseudonym=request.POST.get("person", "")),
+                request.user,
+            )
         else:
             managing.save_questionnaire(questionnaire, {"is_open": action == "reopen"})
     except InputError as error:

@@ -76,6 +76,13 @@ const on = {
     const next = view.respondent.finished ? on.review : on.forward;
     send("answer", { question, value }, () => (view.open ? next() : resume()), PAUSE);
   },
+  async download() {
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ secret }) };
+    const response = await fetch(`${location.pathname}download/`, request).catch(() => null);
+    if (!response?.ok) return complain((await response?.json().catch(() => null))?.detail ?? "That did not get through. Check your connection.", on.download);
+    problem.hidden = true;
+    el("a", { href: URL.createObjectURL(await response.blob()), download: "my-data.zip" }).click();
+  },
   askToWithdraw: () =>
     show(screens.confirmation("Withdraw your answers?", "They will be deleted for good.", "Yes, delete my answers", on.withdraw, leave)),
   withdraw: () =>

@@ -70,8 +70,9 @@ export function farewell(view, on) {
     view.open && (finished ? given > 0 && button("", on.review, "Review my answers") : button("primary", on.resume, "Continue")),
     el("div", { class: "card stack tight" },
       el("h2", {}, "Your answers stay yours"),
-      el("p", { class: "muted" }, "You can withdraw them now or later. To come back from another device, keep this link to yourself."),
+      el("p", { class: "muted" }, "You can download or withdraw them now or later. To come back from another device, keep this link to yourself."),
       el("div", { class: "row nowrap" }, link, button("", () => copyLink(link), icon("copy"), "Copy")),
+      button("", on.download, icon("download"), "Download my data"),
       button("danger", on.askToWithdraw, "Withdraw my answers"),
       el("details", {}, el("summary", {}, "What you agreed to"), prose(consent), el("p", { class: "help" }, new Date(consented).toLocaleString()))),
     view.open && button("quiet muted", on.askToHandOver, "Let someone else use this device"));
