@@ -1,6 +1,5 @@
 """Writing many rows quickly on either database."""
 
-import time
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -25,9 +24,3 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
             while block := list(islice(remaining, ROWS_PER_STATEMENT)):
                 statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(block))}"
                 connection.connection.execute(statement, list(chain.from_iterable(block)))
-
-
-def let_others_write() -> None:
-    """Call between chunks: SQLite has one write lock, and waiting writers poll it only every 100 ms."""
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(0.11)

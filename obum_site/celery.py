@@ -7,7 +7,6 @@ from contextlib import closing
 from celery import Celery
 from django.conf import settings
 
-import core.resilience  # noqa: F401
 from core.leases import lease_length
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
@@ -18,8 +17,11 @@ SCHEDULE = {
     "core.tasks.forget_expired": 60,
     "propagation.tasks.refresh_stale_contexts": 3,
     "propagation.tasks.refit_stale_crowds": 5,
+    "propagation.tasks.index_long_logs": 3,
     "recommender.tasks.recommend_when_due": 30,
     "recommender.tasks.classify_when_due": 4,
+    "obum_site.privacy.tasks.tidy_personal_data": 60,
+    "obum_site.tasks.delete_expired_exports": 600,
     "obum_site.celery.prune_queue": 60,
 }
 
@@ -30,6 +32,7 @@ app.conf.beat_schedule = {
     for task, seconds in SCHEDULE.items()
 }
 app.autodiscover_tasks()
+app.autodiscover_tasks(["obum_site.privacy"])
 app.set_default()
 
 

@@ -10,7 +10,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from core import audit
-from core.bulk import insert_rows, let_others_write
+from core.bulk import insert_rows
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
 from core.models import Grant, Job, Role
@@ -49,22 +49,23 @@ def create_ontology(
     ontology = Ontology(slug=slug, name=name, read_options=asdict(options or ReadOptions()))
     try:
         Ontology._meta.get_field("slug").clean(slug, ontology)
-        with transaction.atomic():
-            ontology.save()
     except ValidationError:
         raise InputError("A slug has up to 60 letters, digits, hyphens and underscores.") from None
-    except IntegrityError:
-        raise InputError(f"An ontology with the slug “{slug}” exists already.") from None
+    sources = [SourceFile(ontology=ontology, name=file.name or "file") for file in files]
+    title = f"Import {', '.join(source.name for source in sources) or name or slug}"
+    make_job = start_job if queue else create_job
     try:
-        for file in files:
-            SourceFile(ontology=ontology, name=file.name or "file").file.save("source", file)
-        title = f"Import {', '.join(file.name or 'file' for file in files) or name or slug}"
-        make_job = start_job if queue else create_job
-        return make_job(
-            import_ontology, title, {"ontology_id": ontology.pk}, user=user, ontology_id=ontology.pk
-        )
-    except BaseException:
-        delete_ontology(ontology)
+        for source, file in zip(sources, files, strict=True):
+            source.file.save("source", file, save=False)
+        with transaction.atomic():  # so that no crash leaves the slug taken and no job to fill it
+            ontology.save()
+            SourceFile.objects.bulk_create(sources)
+            arguments = {"ontology_id": ontology.pk}
+            return make_job(import_ontology, title, arguments, user=user, ontology_id=ontology.pk)
+    except BaseException as error:
+        delete_folder(str(ontology.uid))
+        if isinstance(error, IntegrityError):
+            raise InputError(f"An ontology with the slug “{slug}” exists already.") from None
         raise
 
 
@@ -97,6 +98,7 @@ def source_contents(sources: Sequence[SourceFile]) -> list[tuple[str, bytes]]:
 
 def _discard(ontology_id: int) -> None:
     for ontology in Ontology.objects.filter(pk=ontology_id, revision=0):
+        delete_folder(str(ontology.uid))  # while the row can still lead a second try to it
         delete_ontology(ontology)
 
 
@@ -137,12 +139,11 @@ def _store_concepts(run: JobRun, ontology: Ontology, document: OntologyDocument)
     ontology.concepts.all().delete()  # those of an attempt that was interrupted
     records = list(document.concepts.values())
     for start in range(0, len(records), CHUNK_ROWS):
-        if start:
-            let_others_write()
         run.progress(0.5 + 0.5 * start / len(records), "Storing concepts")
         chunk = enumerate(records[start : start + CHUNK_ROWS], start)
         rows = [concept_row(ontology, key, record, revision=1) for key, record in chunk]
         with transaction.atomic():
+            run.require_claim()
             insert_rows(Concept, ROW_FIELDS, rows)
 
 

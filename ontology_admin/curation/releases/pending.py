@@ -76,15 +76,15 @@ def compare_release(
 ) -> dict[str, Any]:
     ontology = Ontology.objects.get(pk=ontology_id)
 
-    def read(sources: list[SourceFile]) -> OntologyDocument:
+    def read(sources: list[SourceFile], stored: bool = False) -> OntologyDocument:
         if not sources:
             return OntologyDocument({}, "no file")
-        return read_ontology(source_contents(sources), options_of(ontology))
+        return read_ontology(source_contents(sources), options_of(ontology), stored=stored)
 
     run.progress(0.05, "Reading the new files")
     new = read([*ontology.sources.filter(pk__in=kept), *_as_sources(ontology, uploads)])
     run.progress(0.45, "Reading the present sources")
-    old = read(list(ontology.sources.filter(pk__in=present)))
+    old = read(list(ontology.sources.filter(pk__in=present)), stored=True)
     run.progress(0.85, "Comparing")
     compared = compare(old, new, import_report(new))
     default_storage.delete(comparison)  # that of an attempt that was interrupted
