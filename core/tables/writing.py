@@ -56,7 +56,10 @@ class _Echo:
 def csv_lines(header: Sequence[str], rows: Rows) -> Iterator[str]:
     """CSV line by line, for streaming."""
     writer = csv.writer(_Echo())  # with its default line end, the writer quotes both \r and \n
-    for row in chain([header], rows):
+    yield writer.writerow(map(_csv_cell, header))[:-2] + "\n"
+    if len(header) == 1:  # with no comma in the file, a cell's semicolon would pass for the separator
+        writer = csv.writer(_Echo(), quoting=csv.QUOTE_ALL)
+    for row in rows:
         cells = [
             cell if cell is None or (type(cell) is str and cell[:1].isalnum()) else _csv_cell(cell)
             for cell in row
@@ -65,7 +68,7 @@ def csv_lines(header: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def _csv_cell(cell: Any) -> str:
-    is_number = isinstance(cell, (float, int, Real))
+    is_number = isinstance(cell, (float, int, Real))  # the first two are far quicker to test
     return cell_text(cell) if is_number else guard_formula(cell_text(cell))
 
 
