@@ -4,13 +4,18 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import chardet
 
 from core import limits
 from core.errors import InputError
 
+BLOCK_BYTES = limits.MEGABYTE
+UNMEASURED_BYTES = 256 * limits.MEGABYTE
 GZIP_START = b"\x1f\x8b"
 OTHER_PACKING = re.compile(rb"BZh[1-9]1AY&SY|\xfd7zXZ\x00|7z\xbc\xaf|\x28\xb5\x2f\xfd")  # bzip2, xz, 7z, zstd
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -23,7 +28,7 @@ def load_file(path: str | Path) -> bytes:
         with Path(path).open("rb") as file:
             if Path(path).stat().st_size <= most:
                 content = io.BytesIO()
-                while content.tell() <= most and content.write(file.read(4 * limits.MEGABYTE)):
+                while content.tell() <= most and content.write(file.read(BLOCK_BYTES)):
                     pass  # a pipe states no size
                 if content.tell() <= most:
                     return content.getvalue()
@@ -42,6 +47,21 @@ def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:
         )
 
 
+def read_packed(opener: Callable[[], Any], check: Callable[[int], None]) -> bytes:
+    """A stream's content, if `check` accepts its size. A large one is measured before it is kept."""
+    blocks, size = [], 0
+    with opener() as packed:
+        while block := packed.read(BLOCK_BYTES):
+            check(size := size + len(block))
+            if size <= UNMEASURED_BYTES:
+                blocks.append(block)
+    if size <= UNMEASURED_BYTES:
+        return b"".join(blocks)
+    blocks.clear()
+    with opener() as packed:
+        return packed.read(size)
+
+
 def unpack(name: str, data: bytes) -> tuple[str, bytes]:
     """The name without `.gz` and the gunzipped content. Other files come back as they are."""
     inner_name = name[:-3] if name.lower().endswith(".gz") else name
@@ -49,15 +69,13 @@ def unpack(name: str, data: bytes) -> tuple[str, bytes]:
         raise InputError(f"{name} is packed, but not with gzip. Unpack it first.")
     if not data.startswith(GZIP_START):
         return inner_name, data
-    content = io.BytesIO()
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
-            while block := packed.read(4 * limits.MEGABYTE):
-                content.write(block)
-                check_unpacked_size(name, len(data), content.tell())
+        unpacked = read_packed(
+            lambda: gzip.GzipFile(fileobj=io.BytesIO(data)), partial(check_unpacked_size, name, len(data))
+        )
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or incomplete gzip file ({error}).") from error
-    if (unpacked := content.getvalue()).startswith(GZIP_START):
+    if unpacked.startswith(GZIP_START):
         raise InputError(f"{name} is packed more than once. Unpack it first.")
     return inner_name, unpacked
 

@@ -44,7 +44,7 @@ def read_table(
     content = unpack(name, data)[1]
     table, body = _open(name, content, known)
     wanted = islice(body, max_rows)
-    repeatable_header = table.header if count_known(table.header, known) > 1 else None
+    repeatable_header = table.header if len(table.header) > 1 and count_known(table.header, known) else None
     rows = 0
     while block := list(islice(wanted, BLOCK_ROWS)):
         _append(table, block, repeatable_header)
@@ -76,6 +76,9 @@ def _open(name: str, data: bytes, known: Collection[str]) -> tuple[Table, Iterat
 
 
 def _check_lines(name: str, text: str) -> None:
+    most = limits.TABLE_ROWS
+    if len(text) > most and max(text.count("\n"), text.count("\r")) > most:
+        raise InputError(f"{name} has more than {most:,} lines. Split it into several files.")
     start = 0
     while (end := start + limits.ROW_CHARACTERS + 1) <= len(text):
         if (last := max(text.rfind("\n", start, end), text.rfind("\r", start, end))) < 0:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from core import limits
 from core.confined import python_program, run_parser
 from core.errors import InputError
 from core.files import check_unpacked_size
@@ -13,6 +14,7 @@ from core.tables.table import HEADER_SEARCH_ROWS, Row, count_known
 from core.tables.typed import cell_text
 
 SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MAIN_PARTS = ("[content_types].xml", "workbook.xml", "workbook.bin", "content.xml")
 ADVICE = "The spreadsheet may be damaged, or have stray cells far from the table. Save it as CSV."
 
 
@@ -44,11 +46,19 @@ def _unpacked_size(name: str, data: bytes) -> int:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             size = sum(member.file_size for member in archive.infolist())
+            is_spreadsheet = any(part.lower().endswith(MAIN_PARTS) for part in archive.namelist())
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         raise _unreadable(name, str(error)) from error
     check_unpacked_size(name, len(data), size)
+    if not is_spreadsheet:
+        raise InputError(f"{name} is a zip file, but no spreadsheet. Unpack it first.")
     return size
 
 
 def _unreadable(name: str, cause: str) -> InputError:
+    if "Cell limit exceeded" in cause:
+        return InputError(
+            f"{name} has a sheet that spans more than {limits.SHEET_CELLS:,} cells. "
+            "Delete the stray cells far from the table, or save it as CSV."
+        )
     return InputError(f"{name} is not a readable spreadsheet ({cause[:200]}). Save it as xlsx or CSV.")

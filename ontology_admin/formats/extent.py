@@ -38,7 +38,10 @@ def check_extent(document: OntologyDocument) -> None:
 
 def _is_shallow(document: OntologyDocument, parents: set[str]) -> bool:
     """Whether a few steps upward from all parents at once pass every root."""
-    for _ in range(min(limits.DEPTH, 40)):
+    effort = 4 * len(parents)
+    for _ in range(limits.DEPTH):
+        if not parents or (effort := effort - len(parents)) < 0:
+            break
         parents = {above for parent in parents for above in document.concepts[parent].parents}
     return not parents
 

@@ -14,8 +14,7 @@ from typing import Any
 
 from core import limits
 from core.errors import InputError
-from core.files import check_unpacked_size
-from core.limits import MEGABYTE
+from core.files import check_unpacked_size, read_packed
 from recommender.documents.document import Unreadable, one_line
 
 Member = tuple[str, Callable[[], Any]]  # a name, and what opens it
@@ -56,6 +55,9 @@ class _Unpacker:
             return
         if depth >= limits.ARCHIVE_DEPTH:
             raise InputError(f"It is packed more than {limits.ARCHIVE_DEPTH} times over. Unpack it first.")
+        self.count += len(members)
+        if self.count > limits.ARCHIVE_MEMBERS:
+            raise _OverLimit(f"It holds more than {limits.ARCHIVE_MEMBERS:,} files. Split it.")
         for inner, opener in members:
             try:
                 yield from self.files(inner, self._content(opener), depth + 1)
@@ -65,18 +67,14 @@ class _Unpacker:
                 yield Unreadable(inner, _cause(error))
 
     def _content(self, opener: Callable[[], Any]) -> bytes:
-        self.count += 1
-        if self.count > limits.ARCHIVE_MEMBERS:
-            raise _OverLimit(f"It holds more than {limits.ARCHIVE_MEMBERS:,} files. Split it.")
-        content = io.BytesIO()
-        with opener() as packed:
-            while block := packed.read(4 * MEGABYTE):
-                self.unpacked += content.write(block)
-                try:
-                    check_unpacked_size("It", self.packed, self.unpacked)
-                except InputError as error:
-                    raise _OverLimit(str(error)) from None
-        return content.getvalue()
+        return read_packed(opener, partial(self._count_bytes, self.unpacked))
+
+    def _count_bytes(self, earlier: int, size: int) -> None:
+        self.unpacked = earlier + size
+        try:
+            check_unpacked_size("It", self.packed, self.unpacked)
+        except InputError as error:
+            raise _OverLimit(str(error)) from None
 
 
 def files_in(name: str, data: bytes) -> Iterator[tuple[str, bytes] | Unreadable]:

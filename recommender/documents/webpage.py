@@ -5,6 +5,7 @@ from collections import defaultdict
 import chardet
 from lxml import etree, html
 
+from core import limits
 from core.errors import InputError
 from recommender.documents.addresses import doi_in, is_web_address
 from recommender.documents.document import Document, first_line, year_in
@@ -15,10 +16,13 @@ BLOCKS = ("p", "div", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6", "pre
 
 def read_html(name: str, data: bytes) -> Document:
     text = data.decode(chardet.detect(data)["encoding"] or "utf-8", errors="replace")
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     try:
-        page = html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8", huge_tree=True))
+        page = html.document_fromstring(text.encode(), parser)
     except etree.ParserError as error:
         raise InputError("The page has no text.") from error
+    if any("Excessive depth" in entry.message for entry in parser.error_log):  # the parser stops there
+        raise InputError(f"The page is nested past the limit of {limits.XML_NESTING:,}.")
     tags: dict[str, list[str]] = defaultdict(list)
     for meta in page.iter("meta"):
         if content := meta.get("content", "").strip():

@@ -9,22 +9,22 @@ import sys
 import pytest
 
 from core import limits
-from tests.bad_input import hostile
+from tests.bad_input import cases
 from tests.conftest import WINE
 from tests.running_site import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a memory cap")
 
 COMMANDS = [
-    (["import_ontology", "refused"], hostile.ONTOLOGIES),
-    (["import_table", "wine"], hostile.TABLES),
-    (["library", "wine", "add"], hostile.DOCUMENTS),
-    (["library", "wine", "logs"], hostile.LOGS),
+    (["import_ontology", "refused"], cases.ONTOLOGIES),
+    (["import_table", "wine"], cases.TABLES),
+    (["library", "wine", "add"], cases.DOCUMENTS),
+    (["library", "wine", "logs"], cases.LOGS),
 ]
 CASES = [
     pytest.param(command, case, id=f"{command[0]} {case.name}", marks=[pytest.mark.drill] * case.slow)
-    for command, cases in COMMANDS
-    for case in cases
+    for command, listed in COMMANDS
+    for case in listed
 ]
 
 

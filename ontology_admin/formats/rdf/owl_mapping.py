@@ -65,7 +65,8 @@ def add_ontology(graph: Graph, name: str, ontology: Construct) -> None:
                 mapper.axiom(part)
         except (ValueError, IndexError):
             raise InputError(
-                f"{name}, line {part.line}: “{part.name}” is no OWL 2 axiom, or its arguments do not fit it."
+                f"{name}, line {part.line}: “{part.name[:60]}” is no OWL 2 axiom, "
+                "or its arguments do not fit it."
             ) from None
 
 

@@ -15,7 +15,7 @@ from .guards import check_namespace, check_nesting
 
 _TOKEN = re.compile(
     r"""(?:\s+|\#[^\r\n]*)*+(?:
-        (?P<open>[A-Za-z]*)\s*\( | (?P<close>\)) | <(?P<iri>[^<>\n]*)>
+        (?P<open>[A-Za-z]*+)\s*+\( | (?P<close>\)) | <(?P<iri>[^<>\n]*)>
       | "(?P<text>(?:[^"\\]++|\\.)*+)"(?:@(?P<language>[\w-]+)|\s*\^\^\s*(?P<datatype><[^<>\n]*>|[^\s()]+))?
       | (?P<word>[^\s()<>"=]+)(?:\s*=)? | (?P<stray>.)
     )""",
@@ -59,7 +59,9 @@ class _Names:
         if prefix == "_":
             return self.blanks[local]
         if prefix not in self.prefixes:
-            cause = f"the prefix of “{word}” is not declared" if colon else f"“{word}” is not an IRI"
+            cause = (
+                f"the prefix of “{word[:60]}” is not declared" if colon else f"“{word[:60]}” is not an IRI"
+            )
             raise InputError(f"{self.file_name}, line {line}: {cause}.")
         return self.prefixes[prefix] + local
 
@@ -95,7 +97,7 @@ def parse_functional(name: str, text: str, graph: Graph) -> Construct:
         else:
             stack[-1].arguments.append(closed)
     if len(stack) > 1:
-        raise InputError(f"{name}, line {stack[-1].line}: “{stack[-1].name}(” is never closed.")
+        raise InputError(f"{name}, line {stack[-1].line}: “{stack[-1].name[:60]}(” is never closed.")
     match stack[0].arguments:
         case [Construct("Ontology") as ontology]:
             return ontology

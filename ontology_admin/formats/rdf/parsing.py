@@ -77,12 +77,19 @@ def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
             graph.add(subject, predicate, plain(quad.object))
     except SyntaxError as error:
         raise InputError(_explain(name, syntax, error, subject)) from None
+    except MemoryError as error:
+        if "buffer maximal size" not in str(error):
+            raise
+        most = limits.TURTLE_TERM_BYTES // limits.MEGABYTE
+        raise InputError(f"{name}: a text or IRI is longer than {most} MB. Look for an open quote.") from None
     graph.prefixes = dict(sorted(parser.prefixes.items())) | graph.prefixes
 
 
 def _explain(name: str, syntax: str, error: SyntaxError, last_subject: str) -> str:
     if "remote context" in error.msg.lower() or "LoadDocumentCallback" in error.msg:
         return f"{name}: its @context is a web address, which is never fetched. Put the context in the file."
-    place = f", line {error.lineno}" if error.lineno else f", after {last_subject}" if last_subject else ""
+    place = (
+        f", line {error.lineno}" if error.lineno else f", after {last_subject[:200]}" if last_subject else ""
+    )
     cause = error.msg.partition(": ")[2] if error.msg.startswith("Parser error") else error.msg
-    return f"{name}{place}: this is not valid {syntax}: {cause}"
+    return f"{name}{place}: this is not valid {syntax}: {cause[:300]}"
