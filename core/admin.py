@@ -28,6 +28,7 @@ class ForSiteAdmins:
     """Django's own permissions count for nothing, and its own history gives way to the audit log."""
 
     allowed: tuple[str, ...] = ("add", "change", "delete")
+    heading = ""
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active and request.user.is_superuser
@@ -43,6 +44,9 @@ class ForSiteAdmins:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return "delete" in self.allowed and self.has_module_permission(request)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().changelist_view(request, {"title": self.heading})  # type: ignore[misc]
 
     def log_addition(self, *args: Any, **kwargs: Any) -> Any:
         return None
@@ -67,12 +71,12 @@ class GrantInline(ForSiteAdmins, admin.TabularInline[Grant, User]):
 
 @admin.register(User)
 class AccountAdmin(ForSiteAdmins, auth_admin.UserAdmin[User]):
+    heading = "Accounts"
     inlines = [GrantInline]
     list_display = ["username", "roles", "switched_on", "last_login"]
-    list_filter = ["is_active", "is_superuser", "grants__role"]
+    list_filter = ["grants__role", "is_active"]
     fieldsets = [
         (None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]}),
-        (None, {"fields": [("date_joined", "last_login")]}),
     ]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "is_superuser"]})]
     actions = ["switch_off"]
@@ -100,7 +104,7 @@ class AccountAdmin(ForSiteAdmins, auth_admin.UserAdmin[User]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         """Nobody shuts themselves out, so one site admin always remains."""
-        return ["date_joined", "last_login", *(self.WORDING if obj == request.user else [])]
+        return list(self.WORDING) if obj == request.user else []
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return obj != request.user and super().has_delete_permission(request)
@@ -120,6 +124,7 @@ class AccountAdmin(ForSiteAdmins, auth_admin.UserAdmin[User]):
 
 @admin.register(Grant)
 class GrantAdmin(ForSiteAdmins, admin.ModelAdmin[Grant]):
+    heading = "Roles in all ontologies"
     form = GrantForm
     autocomplete_fields = ["user"]
     list_display = ["user", "ontology", "role"]
@@ -130,6 +135,7 @@ class GrantAdmin(ForSiteAdmins, admin.ModelAdmin[Grant]):
 
 @admin.register(Token)
 class TokenAdmin(ForSiteAdmins, admin.ModelAdmin[Token]):
+    heading = "API tokens"
     allowed = ("delete",)
     list_display = ["name", "user", "scope", "created", "expires", "works"]
     fields = ["name", "user", "scope", "created", "expires"]
@@ -153,6 +159,7 @@ class TokenAdmin(ForSiteAdmins, admin.ModelAdmin[Token]):
 class JobAdmin(ForSiteAdmins, admin.ModelAdmin[Job]):
     """A job is never deleted here: its row is what clears up after it, and what holds its result."""
 
+    heading = "Jobs"
     allowed = ()
     list_display = ["title", "ontology", "user", "state", "done", "created", "finished"]
     list_select_related = ["ontology", "user"]
@@ -175,6 +182,7 @@ class JobAdmin(ForSiteAdmins, admin.ModelAdmin[Job]):
 
 @admin.register(AuditEntry)
 class AuditAdmin(ForSiteAdmins, admin.ModelAdmin[AuditEntry]):
+    heading = "Audit log of the whole site"
     allowed = ()
     list_display = fields = ["time", "action", "username", "slug", "detail"]
     list_display_links = None
