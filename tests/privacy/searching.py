@@ -41,7 +41,9 @@ def _tables():
 def places_with(*words):
     """Files by their path, in any letter case and in UTF-8, -16 or -32, and tables by their name."""
     root = Path(settings.DATA_DIR)
-    files = [(str(path.relative_to(root)), _read(path)) for path in root.rglob("*") if _is_data(path)]
+    database = Path(connection.settings_dict["NAME"])
+    paths = [*root.rglob("*"), *(database.parent.glob("*.sqlite3*") if connection.vendor == "sqlite" else ())]
+    files = [(str(path), _read(path)) for path in paths if path.is_file()]
     spellings = [word.lower().encode(code) for word in words for code in ("utf-8", "utf-16-le", "utf-32-le")]
     return {
         name
@@ -49,7 +51,3 @@ def places_with(*words):
         for name, data in contents(*stored)
         if any(map((name.encode() + data).lower().__contains__, spellings))
     }
-
-
-def _is_data(path):
-    return path.is_file() and not path.is_symlink() and path.suffix not in (".js", ".nbi", ".nbc")

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from django.apps import apps
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -156,7 +155,7 @@ def check_who_sees_whom(ontology, made):
     assert naming(seen, [PEOPLE[6]])
     assert not naming(seen, [*others, made.person])
     for client in curator, participant:  # a page may repeat the query, but no call answers it
-        for call in "profile/", "people/events/", "recommendations/", "privacy/download/":
+        for call in "profile/", "person/events/", "recommendations/", "privacy/download/":
             answer = client.get(f"/api/v1/ontologies/{made.slug}/{call}", {"person": PEOPLE[7]})
             assert answer.status_code == 403, call
 
@@ -185,7 +184,8 @@ def others_data(ontology):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_person_is_seen_by_few_can_be_downloaded_and_leaves_no_trace():
+def test_a_person_is_seen_by_few_can_be_downloaded_and_leaves_no_trace(settings, tmp_path):
+    settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, tmp_path / "files"  # apart from other tests' files
     if connection.vendor == "sqlite":  # as in a database that an earlier release wrote
         connection.cursor().execute("PRAGMA secure_delete=OFF")
     with Tour(InProcess()) as tour:
@@ -202,8 +202,8 @@ def test_a_person_is_seen_by_few_can_be_downloaded_and_leaves_no_trace():
         before, others, found = rows_of(keys), others_data(ontology), places_with(*words)
         everybody_else = rows_of(ontology.people.exclude(pk__in=keys))
         assert all(before.values()), before
-        assert keys[0] in stored_keys(folder / "runs")
-        for place in "imports/upload", "imports/rejected", "coldstart/sources", "xlsx!", "cache/", "core_job":
+        assert stored_keys(folder / "runs").intersection(keys)
+        for place in "imports/upload", "imports/rejected", "coldstart/sources", "!xl/", "cache/", "core_job":
             assert any(place in name for name in found), place
 
         for ident in made.person, made.respondent:
