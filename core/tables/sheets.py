@@ -1,10 +1,11 @@
 """Rows from spreadsheets."""
 
 import io
-import json
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+
+import orjson
 
 from core import limits
 from core.confined import python_program, run_parser
@@ -23,7 +24,7 @@ def read_sheet(name: str, data: bytes, known: Collection[str]) -> Iterator[Row]:
     program = python_program(Path(__file__).with_name("sheet_process.py"))
     result = run_parser(name, program, data, _unpacked_size(name, data), ADVICE)
     if result.startswith(b"{"):
-        raise _unreadable(name, json.loads(result)["error"])
+        raise _unreadable(name, orjson.loads(result)["error"])
 
     def named(blocks: list[bytes]) -> int:
         top = list(_rows(blocks[:1]))[:HEADER_SEARCH_ROWS]
@@ -35,8 +36,8 @@ def read_sheet(name: str, data: bytes, known: Collection[str]) -> Iterator[Row]:
 
 def _rows(blocks: Iterable[bytes]) -> Iterator[Row]:
     for block in blocks:
-        for line, values in json.loads(block):
-            yield line, list(map(cell_text, values))
+        for line, values in orjson.loads(block):
+            yield line, ["NaN" if value is None else cell_text(value) for value in values]
 
 
 def _unpacked_size(name: str, data: bytes) -> int:

@@ -7,7 +7,7 @@ from ontology_admin.formats.ids import plain_id
 from ontology_admin.formats.labels import local_name
 from ontology_admin.formats.rdf import vocabulary as v
 from ontology_admin.formats.rdf.graph import Graph, Literal, Term, is_blank
-from recommender.community.rdf_source import _unpacked as unpacked
+from recommender.community.rdf_source import unpacked
 
 _NUMBERED = re.compile(re.escape(v.RDF) + r"_\d+")
 _DETAILS = ("Address", "Account", "Point", "Seq", "Bag")  # how the names of types of details end

@@ -56,7 +56,7 @@ def survey(graph: Graph) -> list[dict[str, Any]]:
         if predicate not in (v.FIRST, v.REST) and not _CONTAINED.fullmatch(predicate):
             counts[predicate] += 1
             if counts[predicate] <= 2:
-                values = ", ".join(map(_brief, _unpacked(graph, value)[:3]))
+                values = ", ".join(map(_brief, unpacked(graph, value)[:3]))
                 shown[predicate].append(f"{_brief(subject)} → {values}")
     if len(counts) > limits.SOURCE_PROPERTIES:
         raise InputError(
@@ -86,7 +86,7 @@ def _prefixed(graph: Graph, iri: str) -> str:
     return next((f"{prefix}:{name}" for prefix, start in prefixes if start + name == iri), name)
 
 
-def _unpacked(graph: Graph, value: Term) -> list[Term]:
+def unpacked(graph: Graph, value: Term) -> list[Term]:
     """The members of a list, Seq or Bag, as authors often come, or else the value itself."""
     said = graph.about.get(value, {}) if isinstance(value, str) else {}
     if v.FIRST in said or value == v.NIL:
@@ -107,7 +107,7 @@ class _Reader:
         self.by_role: dict[str, list[tuple[str, str, Term]]] = defaultdict(list)
         for subject, predicate, value in graph:
             if role := choices.get(predicate, {}).get("role"):
-                values = filter(_text, _unpacked(graph, value))
+                values = filter(_text, unpacked(graph, value))
                 self.by_role[role] += [(subject, predicate, each) for each in values]
         self.names: dict[Term, str] = {
             subject: _text(name) for subject, name in reversed(list(self.pairs("name")))

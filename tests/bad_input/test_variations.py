@@ -18,7 +18,8 @@ from tests.library.samples import zipped
 
 def saved_as(text, encoding):
     """As an editor saves it, which keeps the declared encoding true."""
-    text = text.replace('<?xml version="1.0"?>', '<?xml version="1.0" encoding="UTF-8"?>')
+    if text.startswith(("<Ontology", "<rdf:RDF")):
+        text = f'<?xml version="1.0" encoding="UTF-8"?>{text}'
     return re.sub('(?i)(?<==)"utf-8"', f'"{encoding}"', text).encode(encoding)
 
 
