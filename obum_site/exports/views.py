@@ -25,6 +25,11 @@ class Subject(NamedTuple):
     icon: str
     kinds: dict[str, tuple[str, str]]  # each kind's short title, and what a row of it is
 
+    @property
+    def tables(self) -> list[tuple[str, str, str]]:
+        """A template would take `kinds.items` for the kind called items."""
+        return [(kind, *words) for kind, words in self.kinds.items()]
+
 
 SUBJECTS = [
     Subject("Events", "clock", {
