@@ -2,9 +2,12 @@
 
 import json
 import random
+import re
 import secrets
 from datetime import date, timedelta
 from urllib.parse import quote, urlsplit
+
+from django.core import mail as django_mail
 
 from tests.every_feature import inside
 from tests.library.samples import squid
@@ -298,6 +301,8 @@ def mail(tour):
         tour.own("PUT", "mail/", {"address": tour.made.email})
         yield tour.transport.call(inside.start_mail, tour.made.email)
         tour.own("PUT", "mail/", {"address": f"new.{tour.made.email}"})  # which stays unconfirmed
+        for sent in getattr(django_mail, "outbox", [])[-1:]:  # only in this process
+            tour.made.links["confirm"] = "".join(re.findall(r"/my/mail/\S+", sent.body))
 
 
 @step
