@@ -1,6 +1,7 @@
 """How the API writes answers and errors."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import orjson
@@ -10,6 +11,8 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from core.errors import ConflictError, InputError
+
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class FastJSONRenderer(JSONRenderer):
@@ -28,7 +31,22 @@ def validated(serializer: type[Serializer[Any]], given: Any) -> dict[str, Any]:
     """A request's query or body, checked and converted."""
     checked = serializer(data=given)
     checked.is_valid(raise_exception=True)
+    for name, value in checked.validated_data.items():
+        if isinstance(value, Mapping | list) and any(map(UNSTORABLE.search, _texts_in(value))):
+            raise InputError(f"{name}: Null characters and lone surrogates are not allowed.")
     return dict(checked.validated_data)
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Keys too, which no serializer checks. JSON may nest deeper than Python recurses."""
+    waiting = [value]
+    while waiting:
+        if isinstance(value := waiting.pop(), str):
+            yield value
+        elif isinstance(value, Mapping):
+            waiting += [*value, *value.values()]
+        elif isinstance(value, list):
+            waiting += value
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -36,12 +54,17 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     from rest_framework.views import exception_handler  # importing it reads the settings that name us
 
     if isinstance(error, InputError):
-        return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 400)
+        return _refusal(str(error), 409 if isinstance(error, ConflictError) else 400)
     if isinstance(error, ValidationError):
-        return Response({"detail": _sentence(error.detail)}, status=400)
+        return _refusal(_sentence(error.detail))
     if isinstance(error, RecursionError) and "JSON" in str(error):
-        return Response({"detail": "This JSON is nested too deeply."}, status=400)
+        return _refusal("This JSON is nested too deeply.")
     return exception_handler(error, context)
+
+
+def _refusal(detail: str, status: int = 400) -> Response:
+    """A message may quote input that is not valid Unicode."""
+    return Response({"detail": detail.encode(errors="backslashreplace").decode()}, status=status)
 
 
 def _sentence(detail: Any) -> str:
