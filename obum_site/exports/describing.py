@@ -1,5 +1,7 @@
 """An export in words."""
 
+import re
+
 from obum_site.exports.formats import FORMATS
 from obum_site.exports.tables import KINDS, Options
 from obum_site.models import Export
@@ -26,7 +28,7 @@ def choices(export: Export) -> list[str]:
         options.context and f"context {options.context}",
         options.branch and f"branch {options.branch}",
         "top" in applies and (f"top {options.top:,}" if options.top else "all concepts"),
-        options.at and f"as of {options.at}",
+        options.at and "as of " + re.sub(r"(?<=\d)T", " ", options.at),
         options.attributes and "with attributes",
     ]
     return [word for word in words if word]
