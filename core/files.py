@@ -47,6 +47,13 @@ def check_unpacked_size(name: str, packed: int, unpacked: int) -> None:
         )
 
 
+def check_repeated_text(what: str, added: int) -> None:
+    """Refuse a file in which names for long texts are used so often that they add this many characters."""
+    if added > limits.ALWAYS_UNPACKED_BYTES:
+        most = limits.ALWAYS_UNPACKED_BYTES // limits.MEGABYTE
+        raise InputError(f"{what} stand for more than the limit of {most} MB of text.")
+
+
 def read_packed(opener: Callable[[], Any], check: Callable[[int], None]) -> bytes:
     """A stream's content, if `check` accepts its size. A large one is measured before it is kept."""
     blocks, size = [], 0

@@ -31,7 +31,8 @@ def read_sheet(name: str, data: bytes, known: Collection[str]) -> Iterator[Row]:
         return max(count_known(cells, known) for _, cells in top)
 
     sheets = (sheet.strip().splitlines() for sheet in result.split(b"\n\n"))
-    return _rows(max(filter(None, sheets), key=named, default=[]))
+    chosen: list[bytes] = max(filter(None, sheets), key=named, default=[])
+    return _rows(chosen)
 
 
 def _rows(blocks: Iterable[bytes]) -> Iterator[Row]:

@@ -32,7 +32,7 @@ def read_json_lines(name: str, text: str, bad_rows: list[BadRow]) -> tuple[list[
     """The keys in order of appearance, and a row for each object. Other lines go to `bad_rows`."""
     parse = json.JSONDecoder(parse_int=str).decode
     places: dict[str, int] = {}
-    rows = []
+    rows: list[Row] = []
     for line, source in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not source.strip() or source.startswith(NOTES):
             continue

@@ -105,9 +105,12 @@ class _Reader:
         self.graph, self.source = graph, source
         self.weights = {key: checked_weight(each.get("weight", 1), key) for key, each in choices.items()}
         self.by_role: dict[str, list[tuple[str, str, Term]]] = defaultdict(list)
+        count = 0  # many statements can share one long list
         for subject, predicate, value in graph:
             if role := choices.get(predicate, {}).get("role"):
-                values = filter(_text, unpacked(graph, value))
+                values = list(filter(_text, unpacked(graph, value)))
+                if (count := count + len(values)) > limits.LINKS:
+                    raise InputError(f"The file states more than the limit of {limits.LINKS:,} facts.")
                 self.by_role[role] += [(subject, predicate, each) for each in values]
         self.names: dict[Term, str] = {
             subject: _text(name) for subject, name in reversed(list(self.pairs("name")))

@@ -46,7 +46,7 @@ def _column(table: Table, field: str) -> list[str]:
     if cells is None and field in ("person", "other"):
         raise InputError(
             f"{table.name} has no column “{field}”. A table of relations has person and other, and may "
-            f"have relation, weight and year. This one has: {', '.join(table.header[:12])}."
+            f"have relation, weight and year. This one has: {', '.join(header[:40] for header in table.header[:12])}."
         )
     return cells or [""] * len(table)
 

@@ -92,7 +92,7 @@ def _members(name: str, data: bytes) -> list[Member] | None:
     members: list[Member]
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) and not OFFICE_FILE.search(name):
         zipped = zipfile.ZipFile(io.BytesIO(data))
-        members = [(i.filename, partial(zipped.open, i)) for i in zipped.infolist() if not i.is_dir()]
+        members = [(i.filename, partial(zipped.open, i)) for i in zipped.infolist() if i.filename[-1:] != "/"]
     elif data[257:263] in (b"ustar\0", b"ustar "):
         tar = tarfile.TarFile(fileobj=io.BytesIO(data))
         members = [(info.name, partial(tar.extractfile, info)) for info in tar if info.isfile()]

@@ -14,6 +14,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from core import limits
 from core.errors import InputError
+from core.files import check_repeated_text
 from recommender.documents.addresses import doi_in, is_web_address
 from recommender.documents.document import Document, Unreadable, year_in
 
@@ -50,9 +51,7 @@ def read_bibtex(name: str, text: str) -> Iterator[Document | Unreadable]:
     )
     ResolveStringReferencesMiddleware().transform(library)
     expanded = sum(len(str(field.value)) for entry in entries for field in entry.fields)
-    if expanded > len(text) + limits.ALWAYS_UNPACKED_BYTES:
-        added = limits.ALWAYS_UNPACKED_BYTES // limits.MEGABYTE
-        raise InputError(f"Its @string names stand for more than the limit of {added} MB of text.")
+    check_repeated_text("Its @string names", expanded - len(text))
     RemoveEnclosingMiddleware().transform(library)
     fields = [{field.key.lower(): str(field.value) for field in entry.fields} for entry in entries]
     by_key = {key.lower(): own for key, own in zip(keys, fields, strict=True)}

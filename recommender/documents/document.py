@@ -8,6 +8,8 @@ from typing import NamedTuple
 from core import limits
 
 NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Normalising a run of accents takes quadratic time, so a text is cut where no letter is split.
+PIECE = re.compile(r".{1,1000}[\W\u1160-\u11ff]{0,30}", re.DOTALL)
 YEAR = re.compile(r"(?<!\d)(1[4-9]|20)\d\d(?!\d)")
 
 
@@ -38,7 +40,7 @@ class Unreadable(NamedTuple):
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFC", NOT_TEXT.sub("", text))
+    return "".join(unicodedata.normalize("NFC", piece) for piece in PIECE.findall(NOT_TEXT.sub("", text)))
 
 
 def one_line(text: str) -> str:

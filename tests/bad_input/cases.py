@@ -37,7 +37,6 @@ class Case(NamedTuple):
     name: str
     make: Callable[[], bytes | str]
     words: str
-    slow: bool = False
 
 
 UNPACKS, MEMORY, NESTED = (
@@ -57,7 +56,7 @@ ONTOLOGIES = [
     ),
     Case("laughs.owx", lambda: owl_xml("<Import>&e11;</Import>", LAUGHS), "entities expand"),
     Case("bomb.ttl.gz", lambda: gzip.compress(bytes(MB)) * 100, UNPACKS),
-    Case("large bomb.ttl.gz", lambda: bomb(gzip.compress), UNPACKS, slow=True),
+    Case("large bomb.ttl.gz", lambda: bomb(gzip.compress), UNPACKS),
     Case("twice.ttl.gz", lambda: gzip.compress(bomb(gzip.compress)), "packed more than once"),
     Case("thrice.ttl.gz", lambda: gzip.compress(gzip.compress(bomb(gzip.compress))), "packed more than once"),
     Case("bomb.ttl.bz2", lambda: bomb(bz2.compress), "Unpack it"),
@@ -97,13 +96,11 @@ ONTOLOGIES = [
         "prefix.jsonld",
         lambda: json_ld({"p": LONG}, [{"@id": f"p:{n}", "@type": "p:a"} for n in range(50_000)]),
         f"{CONFINED}|10,000",
-        slow=True,
     ),
     Case(
         "terms.jsonld",
         lambda: json_ld({"p": LONG} | {f"t{n}": f"p:{n}" for n in range(50_000)}, []),
         CONFINED,
-        slow=True,
     ),
     Case(
         "chained terms.jsonld",
@@ -134,20 +131,26 @@ ONTOLOGIES = [
         "brackets.ttl",
         lambda: f"{PREFIXES}:a :b " + nested("[ :b ", ":c", "]") + " .",
         "No concepts",
-        slow=True,
     ),
-    Case("lists.ttl", lambda: f"{PREFIXES}:a :b " + nested("(", ":c", ")") + " .", "No concepts", slow=True),
+    Case("lists.ttl", lambda: f"{PREFIXES}:a :b " + nested("(", ":c", ")") + " .", "No concepts"),
     Case("deep.csv", lambda: "id,parent\n" + many("c#,c^\n", limits.DEPTH + 1), DEEP),
-    Case("deep.obo", lambda: many("[Term]\nid: A:#\nis_a: A:^\n", 200_000), DEEP, slow=True),
-    Case("deep.ttl", lambda: PREFIXES + many(":c# rdfs:subClassOf :c^ .", 20_000), DEEP, slow=True),
+    Case("deep.obo", lambda: many("[Term]\nid: A:#\nis_a: A:^\n", 200_000), DEEP),
+    Case("deep.ttl", lambda: PREFIXES + many(":c# rdfs:subClassOf :c^ .", 20_000), DEEP),
     Case("deep path.txt", lambda: "a > " * 200_000 + "a", "limit of 500 characters"),
     Case(
         "concepts.csv",
         lambda: "id,parent\n" + many("#,\n", limits.CONCEPTS + 1),
         "2,000,000 concepts",
-        slow=True,
     ),
-    Case("links.ttl", shared_definition, "5,000,000 links", slow=True),
+    Case(
+        "shared label.ttl",
+        lambda: (
+            f'{PREFIXES}:l xl:literalForm " {"a" * MB}" .'
+            + many(":c# a skos:Concept; xl:prefLabel :l .", 5000)
+        ),
+        "64 MB of text",
+    ),
+    Case("links.ttl", shared_definition, "5,000,000 links"),
     Case(
         "synonyms.obo", lambda: "[Term]\nid: A:1\n" + many('synonym: "#" []\n', 100_000), "10,000 other names"
     ),
@@ -155,7 +158,6 @@ ONTOLOGIES = [
         "synonyms.csv",
         lambda: "id,parent,synonyms\n" + many("a,,s#\n", 100_000),
         "10,000 other names",
-        slow=True,
     ),
     Case(
         "modifiers.obo",
@@ -173,35 +175,32 @@ ONTOLOGIES = [
         "500 characters",
     ),
     Case("blank nodes.nt", lambda: "_:" + "<>_:" * 50_000, "no hierarchy|not valid"),
-    Case("endless line.obo", lambda: "[Term]\nid: " + "a" * 60 * MB, "500 characters", slow=True),
+    Case("endless line.obo", lambda: "[Term]\nid: " + "a" * 60 * MB, "500 characters"),
     Case(
         "endless line.ttl",
         lambda: f'{PREFIXES}:a :b "' + "a" * 60 * MB,
         "longer than 16 MB",
-        slow=True,
     ),
-    Case("endless line.ofn", lambda: "Ontology(" + "a" * 60 * MB, "is not an IRI", slow=True),
-    Case("endless line.txt", lambda: "a" * 60 * MB, "16,000,000 characters", slow=True),
+    Case("endless line.ofn", lambda: "Ontology(" + "a" * 60 * MB, "is not an IRI"),
+    Case("endless line.txt", lambda: "a" * 60 * MB, "16,000,000 characters"),
 ]
 
 TABLES = [
     Case("bomb.csv.gz", lambda: gzip.compress(b"a,b\n" * MB) * 25, UNPACKS),
-    Case("large bomb.csv.gz", lambda: bomb(gzip.compress), UNPACKS, slow=True),
+    Case("large bomb.csv.gz", lambda: bomb(gzip.compress), UNPACKS),
     Case("twice.csv.gz", lambda: gzip.compress(bomb(gzip.compress)), "packed more than once"),
     Case("endless line.csv", lambda: "person,concept\n" + "," * 20 * MB, "line 2: .*16,000,000 characters"),
-    Case("endless line.jsonl", lambda: '{"person": "' + "a" * 60 * MB, "16,000,000 characters", slow=True),
+    Case("endless line.jsonl", lambda: '{"person": "' + "a" * 60 * MB, "16,000,000 characters"),
     Case(
         "endless cell.csv",
         lambda: 'person,concept\na,"' + "some words\n" * 2 * MB,
         "16,000,000 characters",
-        slow=True,
     ),
     Case("columns.csv", lambda: "person,concept" + ",a" * 100_000, "16,384 columns"),
     Case(
         "padding.csv",
         lambda: f"person,concept{many(',c#', 16_000)}\n" + "a,wine\n" * 200_000,
         "20,000,000 cells",
-        slow=True,
     ),
     Case(
         "padding.jsonl",
@@ -212,7 +211,6 @@ TABLES = [
         "rows.csv",
         lambda: "person,concept\n" + "a,b\n" * (limits.TABLE_ROWS + 1),
         "20,000,000 lines",
-        slow=True,
     ),
     Case("keys.jsonl", lambda: many('{"person":"a","k#":1}\n', 100_000), "1,000 different keys"),
     Case("nested.jsonl", lambda: '{"person":' + nested("[", "", "]") + "}", "one whole object"),
@@ -236,40 +234,40 @@ TABLES = [
         "understated strings.xlsx",
         lambda: with_bomb(workbook(), "xl/sharedStrings.xml", 100),
         f"{CONFINED}|not a readable",
-        slow=True,
     ),
-    Case("repeated string.xlsx", lambda: shared_text("a" * MB, 20_000), MEMORY, slow=True),
+    Case("repeated string.xlsx", lambda: shared_text("a" * MB, 20_000), MEMORY),
     Case(
         "laughs.xlsx",
         lambda: shared_text("&e11;", 1, f"<!DOCTYPE sst [{LAUGHS}]>"),
         "not a readable spreadsheet",
     ),
-    Case("repeated cells.ods", repeated_ods, f"{CONFINED}|not a readable", slow=True),
+    Case("repeated cells.ods", repeated_ods, f"{CONFINED}|not a readable"),
 ]
 
 DOCUMENTS = [
-    Case("bomb.txt.gz", lambda: bomb(gzip.compress), UNPACKS, slow=True),
-    Case("bomb.txt.bz2", lambda: bomb(bz2.compress), UNPACKS, slow=True),
-    Case("bomb.txt.xz", lambda: bomb(lzma.compress), UNPACKS, slow=True),
-    Case("bomb.zip", lambda: with_bomb({}, "a.txt"), UNPACKS, slow=True),
+    Case("bomb.txt.gz", lambda: bomb(gzip.compress), UNPACKS),
+    Case("bomb.txt.bz2", lambda: bomb(bz2.compress), UNPACKS),
+    Case("bomb.txt.xz", lambda: bomb(lzma.compress), UNPACKS),
+    Case("bomb.zip", lambda: with_bomb({}, "a.txt"), UNPACKS),
     Case("bomb in a zip.zip", lambda: zipped({"a.zip": with_bomb({}, "a.txt")}), UNPACKS),
     Case("sparse.tar", sparse_tar, UNPACKS),
     Case("nested.zip", lambda: packed_often(50), "more than 3 times"),
-    Case("members.zip", lambda: zipped({f"{n}.txt": "" for n in range(20_001)}), "20,000 files", slow=True),
-    Case("stream.pdf", pdf_bomb, "MB of memory|has no text|30 seconds", slow=True),
+    Case("members.zip", lambda: zipped({f"{n}.txt": "" for n in range(20_001)}), "20,000 files"),
+    Case("stream.pdf", pdf_bomb, "MB of memory|has no text|30 seconds"),
     Case("laughs.html", lambda: f"<!DOCTYPE html [{LAUGHS}]><html><head><script>&e11;", "no text|added"),
     Case("nested.html", lambda: "<html>" + nested("<div>", "word", "</div>"), NESTED),
-    Case("large.txt", lambda: "a" * (limits.DOCUMENT_BYTES + 1), "larger than 200 MB", slow=True),
+    Case("large.txt", lambda: "a" * (limits.DOCUMENT_BYTES + 1), "larger than 200 MB"),
     Case(
         "strings.bib",
         lambda: f"@string{{s = {{{'a ' * MB}}}}}\n" + many("@misc{k#, title = s}\n", 2000),
         "@string names",
     ),
+    Case("accents.txt", lambda: "a" + "\u0301" * 500_000 + "\u0316" * 500_000, '"added": 1'),
     Case("entries.bib", lambda: many("@misc{k#, title = {a}}\n", 200_001), "200,000 entries"),
     Case("nested.bib", lambda: "@misc{k, title = " + "{" * 200_000, "not valid BibTeX"),
 ]
 
 LOGS = [
     Case("bomb.log.gz", lambda: gzip.compress(b"a\n" * MB) * 50, UNPACKS),
-    Case("endless line.log", lambda: "a " * 30 * MB, "No line is in", slow=True),
+    Case("endless line.log", lambda: "a " * 30 * MB, "No line is in"),
 ]

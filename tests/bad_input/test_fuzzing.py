@@ -1,9 +1,12 @@
 """Whatever a reader is given, out comes an InputError or a result that can be stored."""
 
+import gzip
 import json
+import lzma
 import math
 import random
 import re
+import tarfile
 import time
 from contextlib import suppress
 
@@ -13,10 +16,13 @@ from hypothesis import strategies as st
 
 from core import limits
 from core.errors import InputError
+from core.tables import write_table
 from propagation.reading import Interpretation
 from propagation.reading.numbers import parse_number
 from propagation.reading.times import EARLIEST, LATEST, TimeParser
-from tests.bad_input.readers import GRAPH, SAMPLES, ontology
+from tests.bad_input.readers import GRAPH, SAMPLES, documents, ontology
+from tests.conftest import WINE
+from tests.library.samples import zipped
 
 TOKEN = re.compile(r"\w+|\s+|.", re.DOTALL)
 ODD = [
@@ -96,6 +102,45 @@ def test_many_damaged_files(name):
         except Exception as error:
             failures.setdefault(repr(error)[:60], data)
     assert not failures
+
+
+@pytest.mark.parametrize(
+    ("read", "data"),
+    [
+        (ontology, b"level 1,level " + b"9" * 5000 + b"\na,b\n"),
+        (SAMPLES["relations"].read, b"person" + b"9" * 30_000 + b",other\na,b\n"),
+        (documents("a"), zipped({"name": "words"}).replace(b"name", bytes(4))),
+    ],
+    ids=["endless level number", "endless header", "member without a name"],
+)
+def test_what_the_long_run_found(read, data):
+    check(read, data)
+
+
+def tarred(content):
+    member = tarfile.TarInfo("é.txt")
+    member.size = len(content)
+    return member.tobuf(tarfile.PAX_FORMAT) + content.ljust(512, b"\0")
+
+
+PACKED = {
+    "zip": (documents("a"), zipped({"é.txt": "Some words", "b.txt": "More"})),
+    "tar": (documents("a"), tarred(b"Some words")),
+    "xz": (documents("a"), lzma.compress(b"Some words")),
+    "gzip": (ontology, gzip.compress(WINE, mtime=0)),
+    "xlsx": (ontology, write_table(["id", "parent"], [["a", "b"]], "xlsx")),
+}
+
+
+@pytest.mark.parametrize("share", [0.02, pytest.param(1, marks=pytest.mark.drill)])
+@pytest.mark.parametrize("name", PACKED)
+def test_damaged_packing(name, share):
+    (read, original), chance = PACKED[name], random.Random(name)
+    for _ in range(int(share * (200 if name == "xlsx" else DRILL_CASES))):  # a spreadsheet starts a process
+        data = bytearray(original)
+        for _ in range(chance.randint(1, 4)):
+            data[-chance.randrange(min(len(data), 2000))] = chance.choice([0, 255, chance.randrange(256)])
+        check(read, bytes(data))
 
 
 JSON = st.recursive(

@@ -21,8 +21,16 @@ COMMANDS = [
     (["library", "wine", "add"], cases.DOCUMENTS),
     (["library", "wine", "logs"], cases.LOGS),
 ]
+# One of each kind runs always, and the others as a drill.
+QUICK = {
+    *("laughs.rdf", "laughs.owx", "laughs.xlsx", "laughs.html", "bomb.csv.gz", "bomb in a zip.zip"),
+    *("huge strings.xlsx", "far cell.xlsx", "nearer cell.xlsx", "prefix.ttl", "namespace.rdf", "prefix.ofn"),
+    *("chained terms.jsonld", "quoted.ttl", "nested.ofn", "nested.html", "deep.csv", "endless line.csv"),
+}
 CASES = [
-    pytest.param(command, case, id=f"{command[0]} {case.name}", marks=[pytest.mark.drill] * case.slow)
+    pytest.param(
+        command, case, id=f"{command[0]} {case.name}", marks=[pytest.mark.drill] * (case.name not in QUICK)
+    )
     for command, listed in COMMANDS
     for case in listed
 ]

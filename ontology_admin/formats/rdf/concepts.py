@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from core import limits
 from core.errors import InputError
+from core.files import check_repeated_text
 
 from ..draft import Draft
 from ..extent import check_links
@@ -17,11 +18,13 @@ from .graph import Graph, Literal, Term, is_blank, is_named
 
 _LANGUAGE_TERMS = (v.RDF, v.RDFS, v.OWL, v.SKOS)  # their members are the file's machinery, not instances
 _DETAILS = {*v.DEFINITIONS, *v.SYNONYMS, *v.FORMER_IDS, *v.REPLACEMENTS, v.DEPRECATED}
+_VALUE = v.RDF + "value"
 _is_part_of = lru_cache(maxsize=1024)(is_part_of)
 
 
 def add_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> None:
     """Adds the graph's concepts to the draft, under their IRIs."""
+    _check_shared_texts(graph)
     kinds = _find_concepts(draft, graph, options)
     for iri, kind in kinds.items():
         record = draft.concept(iri)
@@ -36,14 +39,29 @@ def add_concepts(draft: Draft, graph: Graph, options: ReadOptions) -> None:
     _read_header(draft, graph)
 
 
+def _text_of(graph: Graph, node: str) -> Term:
+    """That of a SKOS-XL label, or of a note with its text in rdf:value."""
+    return graph.value(node, v.LITERAL_FORM) or graph.value(node, _VALUE)
+
+
+def _check_shared_texts(graph: Graph) -> None:
+    nodes = (node for node, said in graph.about.items() if v.LITERAL_FORM in said or _VALUE in said)
+    lengths: dict[Term, int] = {
+        node: len(literal.text) for node in nodes if isinstance(literal := _text_of(graph, node), Literal)
+    }
+    if lengths:
+        used = sum(lengths.get(value, 0) for _, _, value in graph)
+        check_repeated_text("Labels and notes that concepts share", used - sum(lengths.values()))
+
+
 def texts(graph: Graph, subject: str, predicates: Sequence[str]) -> Iterator[tuple[str, Term, str, str]]:
     """The predicate, object, language and tidied text of each statement that gives a text."""
     said = graph.about.get(subject, {})
     for predicate in filter(said.__contains__, predicates):
         for value in said[predicate]:
             literal = value
-            if isinstance(value, str):  # a SKOS-XL label, or a note with its text in rdf:value
-                literal = graph.value(value, v.LITERAL_FORM) or graph.value(value, v.RDF + "value")
+            if isinstance(value, str):
+                literal = _text_of(graph, value)
             if isinstance(literal, Literal) and (text := literal.text.replace("\0", "").strip()):
                 yield predicate, value, literal.language.replace("\0", "").lower(), text
 
