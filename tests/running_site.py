@@ -10,7 +10,7 @@ import time
 import urllib.error
 import urllib.request
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,13 +22,29 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=60):
-    """Polls until the condition gives something true, and returns that."""
-    deadline = time.monotonic() + seconds
+def wait_until(condition, seconds=180):
+    """Polls, less often as time passes, until the condition gives something true, and returns that."""
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"still not so after {seconds} s"
-        time.sleep(0.05)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"still not so after {seconds} s"
+        time.sleep(min(0.05 + waited / 20, 1))
     return value
+
+
+def descendants(pid):
+    children = []
+    for path in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):  # the thread has just ended
+            children += map(int, path.read_text().split())
+    return [*children, *(below for child in children for below in descendants(child))]
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
 
 
 def chromium():

@@ -4,12 +4,11 @@ import re
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.conftest import WINE
-from tests.running_site import ROOT, Site, wait_until
+from tests.running_site import ROOT, Site, descendants, is_alive, wait_until
 
 
 def do_the_main_job(site):
@@ -22,22 +21,6 @@ def do_the_main_job(site):
     }
     profile = site.call("GET", f"ontologies/{slug}/profile/?person=ann&top=2")
     assert [row["concept"] for row in profile["interests"]] == ["alba", "barbera"]
-
-
-def descendants(pid):
-    children = [
-        int(child)
-        for path in Path(f"/proc/{pid}/task").glob("*/children")
-        for child in path.read_text().split()
-    ]
-    return [*children, *(below for child in children for below in descendants(child))]
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it finds the child processes through /proc")
@@ -70,5 +53,5 @@ def test_a_taken_port_is_named(tmp_path):
         command = [sys.executable, ROOT / "manage.py", "serve", "--port", port]
         done = subprocess.run(command, env=Site(tmp_path).environment, capture_output=True, text=True)
     assert done.returncode == 1
-    assert f"port {port}" in done.stderr
+    assert f"port {port} is taken" in done.stderr
     assert "Traceback" not in done.stderr

@@ -20,5 +20,6 @@ class Command(BaseCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         warnings.simplefilter("ignore", SecurityWarning)  # about running as root, which containers do
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.loader.import_default_modules()  # a worker that cannot get past this must not count as alive
         with beating(Heartbeat.Role.WORKER):
             app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *alone])
