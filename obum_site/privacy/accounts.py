@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 
 from core import audit
@@ -31,4 +32,5 @@ def close_account(account: User, ontology_id: int, *, delete: bool) -> None:
         Grant.objects.filter(user=account, ontology_id=ontology_id, role=Role.PARTICIPANT).delete()
     if delete:
         User.objects.filter(pk=account.pk).delete()
+        LogEntry.objects.filter(content_type__model="user", object_id=str(account.pk)).delete()
         audit.forget_account(account.get_username())

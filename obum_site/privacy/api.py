@@ -1,6 +1,5 @@
 """The admin's calls on one person's data."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -45,7 +44,7 @@ class ErasureSerializer(serializers.ModelSerializer[Erasure]):
 class PrivacyAPIView(OntologyAPIView):
     reading = writing = Ability.MANAGE
 
-    def ident(self, given: Mapping[str, Any]) -> str:
+    def ident(self, given: Any) -> str:
         ident = str(validated(WhoseDataSerializer, given)["person"])
         try:
             require_held(self.ontology, ident)

@@ -81,9 +81,10 @@ def _details(held: Holder) -> Iterator[Record]:
 
 def _repeats(held: Holder) -> Iterator[Record]:
     stored = Event.objects.filter(person__in=held.subject.keys, duplicate=True).order_by("pk")
-    for row in stored.values("concept", "item__ident", "action", "value", "rating", "quality", "time"):
-        item, time = row.pop("item__ident"), moment(row["time"])
-        yield {"item": item, **row, "concept": held.concept(row["concept"]), "time": time}
+    plain = ("action", "value", "rating", "quality")
+    for key, item, time, *rest in stored.values_list("concept", "item__ident", "time", *plain):
+        target = {"concept": held.concept(key), "item": item}
+        yield target | dict(zip(plain, rest, strict=True)) | {"time": moment(time)}
 
 
 def _encounters(held: Holder) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Deleting the rows that belong to people."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db.models import Exists, Min, OuterRef
 
@@ -69,10 +70,20 @@ def mark_changed(state: FeedbackState) -> None:
 
 
 def resummarise(ontology: Ontology) -> None:
-    """The span of events and the actions in use. It reads every event, so the request leaves it out."""
+    """The span of events and the actions in use. It reads every event, if possible without the lock."""
+    read = FeedbackState.objects.get(pk=ontology.pk)
+    before = _summary(read)
+    summarise_events(read)
     with locked(ontology.pk) as state:
-        summarise_events(state)
+        if state.version == read.version:
+            vars(state).update(_summary(read))
+        elif _summary(read) != before:
+            summarise_events(state)
         mark_changed(state)
+
+
+def _summary(state: FeedbackState) -> dict[str, Any]:
+    return {name: getattr(state, name) for name in ("actions", "oldest_event", "newest_event")}
 
 
 def _delete_people(keys: Collection[int]) -> bool:

@@ -1,6 +1,7 @@
 """People in what cold start reads: its sources, and the authors of the library's items."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -46,9 +47,10 @@ def own_facts(ontology: Ontology, subject: Subject) -> Iterator[dict[str, Any]]:
                 said.append((kind if start in subject.idents else f"{kind} (by)", SOMEBODY_ELSE, year))
         if source.kind == source.Kind.RDF and not subject.idents.isdisjoint(facts.everyone()):
             said += [("IRI", iri, None) for iri in _iris(facts, subject)]
-            graph, roles = _graph(source)
-            nodes = graphs.terms_for(graph, subject.idents, _iris(facts, subject), roles)
-            said += [(fact, value, None) for fact, value in graphs.statements_about(graph, nodes, roles)]
+            with suppress(FileNotFoundError):
+                graph, roles = _graph(source)
+                nodes = graphs.terms_for(graph, subject.idents, _iris(facts, subject), roles)
+                said += [(fact, value, None) for fact, value in graphs.statements_about(graph, nodes, roles)]
         yield from ({"source": source.name, "fact": a, "value": b, "year": year} for a, b, year in said)
 
 
@@ -77,7 +79,13 @@ def scrub_sources(ontology: Ontology, subject: Subject) -> int:
     for source in ontology.knowledge_sources.all():
         try:
             _scrub(source, subject)
-        except (InputError, FileNotFoundError):
+        except FileNotFoundError:
+            KnowledgeSource.objects.filter(pk=source.pk).update(
+                properties=[], **_facts_without(source, subject)
+            )
+        except InputError:
+            if not source.facts and not subject.may_be_in(_content(source)):
+                continue
             if source.job and source.job.is_finished:
                 source.job.delete()  # its error may quote the file
             source.delete()
@@ -96,19 +104,21 @@ def _scrub(source: KnowledgeSource, subject: Subject) -> None:
         each["property"]: {"role": each["role"], "weight": each["weight"]} for each in source.properties
     }
     changes: dict[str, Any] = {"properties": [each | chosen.get(each["property"], {}) for each in properties]}
-    if source.facts:
-        _forget(facts, subject)
-        ontology = Ontology.objects.get(pk=source.ontology_id)
-        known = library_facts(ontology).everyone().union(roster_of(ontology).ids)
-        changes |= {
-            "facts": facts.to_json(),
-            "report": report_on(ontology, facts, known),
-            "read": timezone.now(),
-        }
+    changes |= _facts_without(source, subject)
     old = source.file.name or ""
     source.file.save("source", ContentFile(content), save=False)
     KnowledgeSource.objects.filter(pk=source.pk).update(file=source.file.name, **changes)
     default_storage.delete(old)
+
+
+def _facts_without(source: KnowledgeSource, subject: Subject) -> dict[str, Any]:
+    """The fields that hold its last reading."""
+    if not source.facts:
+        return {}
+    facts, ontology = Facts.from_json(source.facts), Ontology.objects.get(pk=source.ontology_id)
+    _forget(facts, subject)
+    known = library_facts(ontology).everyone().union(roster_of(ontology).ids)
+    return {"facts": facts.to_json(), "report": report_on(ontology, facts, known), "read": timezone.now()}
 
 
 def _rest_of_graph(
@@ -167,7 +177,7 @@ def _authored(ontology: Ontology, subject: Subject) -> list[Item]:
     items: QuerySet[Item] = Item.objects.filter(ontology=ontology).exclude(authors="")
     listed = items.values_list("pk", "authors").iterator()
     keys = [pk for pk, authors in listed if not subject.idents.isdisjoint(_names(authors))]
-    return list(items.filter(pk__in=among(keys)).defer("text")) if keys else []
+    return list(items.filter(pk__in=among(keys)).defer("text").order_by("pk")) if keys else []
 
 
 def _names(authors: str) -> list[str]:

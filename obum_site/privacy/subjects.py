@@ -12,6 +12,8 @@ from propagation.imports.sql import among
 from propagation.models import Person
 from recommender.library.matching import NAME_ATTRIBUTES
 
+_ENCODINGS = ("utf-8", "utf-16-le", "cp1252")
+_PACKED = (b"\x1f\x8b", b"PK", b"\xd0\xcf")
 _WORD = re.compile(r"[^\s\"',;:|{}\[\]]+")
 
 
@@ -48,6 +50,11 @@ class Subject:
         """For cells whose columns are not known."""
         names = (name for cell in broken_line for name in (cell, *cell.split('"'), *_WORD.findall(cell)))
         return not self.unmistakable.isdisjoint(names)
+
+    def may_be_in(self, data: bytes) -> bool:
+        """For a file that cannot be read as what it should be. Packed content may hold anything."""
+        spellings = (ident.encode(code, "ignore") for ident in self.idents for code in _ENCODINGS)
+        return data.startswith(_PACKED) or any(spelling in data for spelling in spellings)
 
 
 def stored_people(ontology: Ontology, idents: Collection[str]) -> dict[str, Person]:

@@ -83,11 +83,17 @@ def scrub_waiting_uploads(ontology: Ontology, subject: Subject) -> int:
     discarded = 0
     for batch in _staged(ontology):
         waiting = _open(batch)
-        if waiting is None or not _scrub_waiting(batch, waiting, subject):
+        if not (_scrub_waiting(batch, waiting, subject) if waiting else _is_free_of(batch, subject)):
             with suppress(ConflictError):  # its import has just been started, and is waited for
                 discard(batch)
                 discarded += 1
     return discarded
+
+
+def _is_free_of(batch: Batch, subject: Subject) -> bool:
+    with suppress(FileNotFoundError):
+        return not subject.may_be_in(upload_content(batch))
+    return True
 
 
 def _scrub_waiting(batch: Batch, waiting: Waiting, subject: Subject) -> bool:

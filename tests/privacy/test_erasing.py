@@ -177,6 +177,13 @@ def test_a_source_reads_again_with_everybody_else(ontology, erase, run_jobs, aut
     assert source.report["people"] == 2
 
 
+def test_a_source_that_cannot_be_read_goes_only_if_it_names_them(ontology, erase):
+    for name in "ann", "bob":
+        add_source(ontology, ContentFile(f"who,whom\n{name},cy\n".encode(), f"{name}.csv"))
+    assert "Deleted 1 cold-start source" in erase("ann").result["remarks"][0]
+    assert [source.name for source in ontology.knowledge_sources.all()] == ["bob.csv"]
+
+
 def test_only_a_site_admin_or_the_account_itself_deletes_the_account(ontology, client_as):
     add_feedback(ontology, [{"person": name, "concept": "red"} for name in ("ann", "bob", "cy")])
     ann, bob, cy = (client_as(role).user for role in ("participant", "participant", "curator"))
