@@ -11,7 +11,7 @@ from core import throttle
 from core.models import Tally
 from core.tokens import issue_token
 from obum_site.deployment import strangers
-from tests.site.test_every_route import routes
+from tests.routes.addresses import placeholder_addresses
 
 MOST = 2
 
@@ -30,7 +30,7 @@ def is_sent_to_sign_in(answer):
 
 def test_every_public_route_is_throttled_for_one_address_only():
     flooder, other, throttled = Client(REMOTE_ADDR="192.0.2.1"), Client(REMOTE_ADDR="192.0.2.2"), set()
-    for address in sorted(set(routes()) - {"/healthz"}):
+    for address in sorted(set(placeholder_addresses()) - {"/healthz"}):
         for method in ("GET", "POST"):
             Tally.objects.all().delete()
             first = other.generic(method, address)
