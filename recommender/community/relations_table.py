@@ -44,9 +44,10 @@ def read_relations(name: str, data: bytes) -> list[Relation]:
 def _column(table: Table, field: str) -> list[str]:
     cells = table.column(*COLUMNS[field])
     if cells is None and field in ("person", "other"):
+        found = ", ".join(header[:40] for header in table.header[:12])
         raise InputError(
             f"{table.name} has no column “{field}”. A table of relations has person and other, and may "
-            f"have relation, weight and year. This one has: {', '.join(header[:40] for header in table.header[:12])}."
+            f"have relation, weight and year. This one has: {found}."
         )
     return cells or [""] * len(table)
 

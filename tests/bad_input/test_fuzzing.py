@@ -78,9 +78,7 @@ def check(read, data):
     except InputError as error:
         result = str(error)
         assert len(result) < 20_000
-        result.encode()
-    else:
-        check_storable(result)
+    check_storable(result)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -110,10 +108,11 @@ def test_many_damaged_files(name):
         (ontology, b"level 1,level " + b"9" * 5000 + b"\na,b\n"),
         (SAMPLES["relations"].read, b"person" + b"9" * 30_000 + b",other\na,b\n"),
         (documents("a"), zipped({"name": "words"}).replace(b"name", bytes(4))),
+        (ontology, b'{"a\\u0000\\ud800": 1}\n{"b": 2}'),
     ],
-    ids=["endless level number", "endless header", "member without a name"],
+    ids=["endless level number", "endless header", "member without a name", "quoted NUL"],
 )
-def test_what_the_long_run_found(read, data):
+def test_a_file_that_once_broke_a_reader(read, data):
     check(read, data)
 
 
