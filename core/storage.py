@@ -3,8 +3,22 @@
 from collections.abc import Container
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
-from django.core.files.storage import default_storage
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage, default_storage
+
+
+class WholeFiles(FileSystemStorage):
+    """Leaves no part of a file that it could not save, which would keep a full disk full."""
+
+    def _save(self, name: str, content: "File[Any]") -> str:
+        try:
+            return super()._save(name, content)  # type: ignore[misc, no-any-return]
+        except Exception:
+            with suppress(OSError):
+                self.delete(name)
+            raise
 
 
 def delete_folder(folder: str) -> None:

@@ -1,12 +1,15 @@
 """The Celery application and what the scheduler runs."""
 
+import logging
 import os
 import sqlite3
 from contextlib import closing
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task
 from django.conf import settings
 
+from core.health.outages import outage_behind
 from core.leases import lease_length
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
@@ -25,7 +28,20 @@ SCHEDULE = {
     "obum_site.celery.prune_queue": 60,
 }
 
-app = Celery("obum")
+
+class QuietInOutages(Task):
+    """Logs one line, not a traceback every few seconds. The scheduler repeats whatever was missed."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return self.run(*args, **kwargs)
+        except Exception as error:
+            if not (outage := outage_behind(error)):
+                raise
+            logging.getLogger(__name__).error("%s: %s", self.name, outage.message)
+
+
+app = Celery("obum", task_cls=QuietInOutages)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.beat_schedule = {
     task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 3)}}

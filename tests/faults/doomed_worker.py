@@ -1,8 +1,8 @@
 """The `worker` command, killed with signal 9 in every job, and started again until the job gets through.
 
 A job's first attempt dies at its first step. Each later one gets one step further: it dies just before its
-next commit, single write, or saving or deleting of a file. The last to die has done all the work, and is about
-to mark the job done. Deaths are listed in the file that the argument names, with what was visible after each.
+next commit, single write, or saving or deleting of a file. The last to die has done all the work, and is
+about to mark the job done. The file that the argument names lists each death and what was then visible.
 """
 
 import json

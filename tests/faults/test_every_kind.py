@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -62,31 +63,39 @@ def counts_in(results):
     return found
 
 
-@pytest.mark.drill
-def test_a_worker_killed_at_each_step_of_every_kind_of_job(set_up, tmp_path, transactional_db):
-    undisturbed = start_every_kind(InProcess(), lambda: census.everything("tour"))
-    with rig_on(set_up, tmp_path, OBUM_URL="http://localhost", EMAIL_URL="consolemail://") as rig:
+def run_with_a_doomed_worker(set_up, folder):
+    with rig_on(set_up, folder, OBUM_URL="http://localhost", EMAIL_URL="consolemail://") as rig:
         rig.command("prepare", "--no-demo")
         rig.launch("manage.py", "web", "--port", rig.port)
-        rig.launch("-m", "tests.faults.doomed_worker", tmp_path / "deaths")
-        wait_until(lambda: rig.health().get("workers") == "ok")
+        worker = rig.launch("-m", "tests.faults.doomed_worker", folder / "deaths")
+        wait_until(lambda: rig.health().get("workers") == "ok" or worker.poll(), 300)
+        assert worker.poll() is None, rig.log.read_text()
         count = "import json, tests.faults.census as c; print(json.dumps(c.everything('tour')))"
-        disturbed = start_every_kind(
+        found = start_every_kind(
             OnSite(rig, seconds=300), lambda: json.loads(rig.command("shell", "--no-imports", "-c", count))
         )
         rig.assert_all_jobs_end()
+        assert rig.log.read_text().count("Subject: This week from") <= 1
+        return found
+
+
+def differences(found, expected):
+    pairs = {name: (found.get(name), expected.get(name)) for name in found | expected}
+    return [f"{name}: {one}, not {other}" for name, (one, other) in pairs.items() if one != other]
+
+
+@pytest.mark.drill
+def test_a_worker_killed_at_each_step_of_every_kind_of_job(set_up, tmp_path, transactional_db):
+    with ThreadPoolExecutor() as pool:
+        beside = pool.submit(run_with_a_doomed_worker, set_up, tmp_path)
+        undisturbed = start_every_kind(InProcess(), lambda: census.everything("tour"))
+        disturbed = beside.result()
 
     deaths = [json.loads(line) for line in (tmp_path / "deaths").read_text().splitlines()]
     killed = [death for death in deaths if death["at"] != "start"]
     print(f"{len(killed)} kills in {len({d['job'] for d in killed})} jobs of {len(census.job_kinds())} kinds")
-    for found, expected in zip(disturbed, undisturbed, strict=True):
-        assert not (
-            differing := [
-                (name, found.get(name), expected.get(name))
-                for name in found | expected
-                if found.get(name) != expected.get(name)
-            ]
-        ), str(differing)
+    print(differing := list(map(differences, disturbed, undisturbed)))
+    assert not any(differing)
     assert {death["kind"] for death in killed if death["at"] != "end"} == census.job_kinds()
     assert {death["kind"] for death in killed if death["at"] == "end"} == census.job_kinds()
     seen = defaultdict(set)
@@ -96,4 +105,3 @@ def test_a_worker_killed_at_each_step_of_every_kind_of_job(set_up, tmp_path, tra
     assert not {key: numbers for key, numbers in seen.items() if len(numbers) > 2}, (
         "more than before and after"
     )
-    assert rig.log.read_text().count("Subject: This week from") <= 1

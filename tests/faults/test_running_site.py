@@ -59,7 +59,7 @@ def test_a_killed_worker_is_restarted_and_its_import_resumed(rig, study):
 def test_a_task_delivered_again_and_again_runs_once(rig, study):
     study.write()
     started, _ = study.start_import_and_halt(ROWS, how="after")
-    send = f"from core.tasks import run_queued_job as task; task.delay({started['job']}); task.delay({started['job']})"
+    send = "from core.tasks import run_queued_job as task" + 2 * f"; task.delay({started['job']})"
     rig.command("shell", "--no-imports", "-c", send)  # the other worker gets these
     rig.release()
     rig.finish(started)
