@@ -8,6 +8,10 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from obum_site.backup.restoring import LAST_STEP
+
+STOPS = signal.SIGINT, signal.SIGTERM
+
 
 class ArchiveCommand(BaseCommand):
     requires_system_checks = []
@@ -16,9 +20,12 @@ class ArchiveCommand(BaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="the archive, a zip file")
 
     def run_from_argv(self, argv: Any) -> None:
-        for stop in signal.SIGINT, signal.SIGTERM:  # leave by an exception, which clears up
+        for stop in STOPS:  # leave by an exception, which clears up
             signal.signal(stop, lambda *_: sys.exit("Stopped."))
         super().run_from_argv(argv)
 
     def say(self, step: str) -> None:
+        if step == LAST_STEP:  # stopping now could take back the files of rows that were committed
+            for stop in STOPS:
+                signal.signal(stop, signal.SIG_IGN)
         print(f"{step}…", file=sys.stderr, flush=True)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
@@ -28,6 +28,7 @@ from obum_site.backup.rows import columns_of, load_rows
 from ontology_admin.models import Ontology
 
 Say = Callable[[str], None]
+LAST_STEP = "Committing"
 
 
 def restore(path: Path, say: Say = lambda step: None, *, keep_key: bool = False) -> Manifest:
@@ -71,9 +72,10 @@ def _restore(zipped: ZipFile, manifest: Manifest, name: str, say: Say, *, keep_k
             delete_folder(f"{uid}/{CACHE}")
         undone.enter_context(_adopting(key))
         os.sync()  # the files reach the disk before the rows that name them
-        say("Committing")
-    for uid in replaced - restored:
-        delete_folder(uid)
+        say(LAST_STEP)
+    with suppress(OSError):  # the restore stands, even if the old demo's file stays
+        for uid in replaced - restored:
+            delete_folder(uid)
 
 
 def _check_tables(manifest: Manifest, models: dict[str, type[Model]]) -> None:

@@ -161,7 +161,10 @@ def test_commands_back_up_a_running_site_and_a_killed_restore_changes_nothing(tm
             restoring.kill()
         with installed(new.folder / "data"):
             assert all_rows() == before
-    new.command("restore", archive)
+    with subprocess.Popen(command, env=new.environment, stderr=subprocess.PIPE, text=True) as restoring:
+        next(line for line in restoring.stderr if line.startswith("Committing"))
+        restoring.terminate()  # too late to stop it
+    assert restoring.returncode == 0
     new.token = old.token
     with new.serving("--workers", "1"):
         assert new.call("GET", profile) == expected
