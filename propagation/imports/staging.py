@@ -49,7 +49,12 @@ def stage_upload(
         interpretation=chosen.to_json(),
     )
     uploaded_file.seek(0)
-    batch.upload.save("upload", uploaded_file)
+    batch.upload.save("upload", uploaded_file, save=False)
+    try:
+        batch.save()
+    except Exception:
+        batch.upload.delete(save=False)  # or no row would ever lead to it
+        raise
     return batch
 
 
