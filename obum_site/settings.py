@@ -137,6 +137,10 @@ DEFAULT_FROM_EMAIL = env.str("OBUM_MAIL_FROM", "") or f"OBUM <obum@{_site.hostna
 EMAIL_TIMEOUT = 30
 
 MEDIA_ROOT = Path(env.str("OBUM_FILES_DIR", "") or DATA_DIR / "files").expanduser().resolve()
+STORAGES = {
+    "default": {"BACKEND": "core.storage.WholeFiles"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
