@@ -1,7 +1,8 @@
 """How the API writes answers and errors."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import orjson
@@ -32,21 +33,26 @@ def validated(serializer: type[Serializer[Any]], given: Any) -> dict[str, Any]:
     checked = serializer(data=given)
     checked.is_valid(raise_exception=True)
     for name, value in checked.validated_data.items():
-        if isinstance(value, Mapping | list) and any(map(UNSTORABLE.search, _texts_in(value))):
-            raise InputError(f"{name}: Null characters and lone surrogates are not allowed.")
+        if isinstance(value, Mapping | list):
+            _check_nested(name, value)
     return dict(checked.validated_data)
 
 
-def _texts_in(value: Any) -> Iterator[str]:
-    """Keys too, which no serializer checks. JSON may nest deeper than Python recurses."""
+def _check_nested(name: str, value: Any) -> None:
+    """Refuses what could not be stored or written back. No serializer checks keys or free-form JSON."""
     waiting = [value]
     while waiting:
-        if isinstance(value := waiting.pop(), str):
-            yield value
-        elif isinstance(value, Mapping):
+        value = waiting.pop()
+        if isinstance(value, Mapping):
             waiting += [*value, *value.values()]
         elif isinstance(value, list):
             waiting += value
+        elif isinstance(value, str) and UNSTORABLE.search(value):
+            raise InputError(f"{name}: Null characters and lone surrogates are not allowed.")
+        elif isinstance(value, int) and value.bit_length() > 63:
+            raise InputError(f"{name}: A whole number must be smaller than 2^63.")
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise InputError(f"{name}: A number must be finite.")
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

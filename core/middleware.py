@@ -1,5 +1,8 @@
 """Rules that hold for every request."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
@@ -11,6 +14,7 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+MOST_DIGITS = 4000  # int() raises a little above this
 
 
 class ProtectionMiddleware(MiddlewareMixin):
@@ -33,12 +37,29 @@ class ProtectionMiddleware(MiddlewareMixin):
         return response
 
 
+def _problem_with(text: str) -> str | None:
+    if "\0" in text:
+        return "cannot hold a NUL character"
+    if len(text) > MOST_DIGITS and text.strip().isdecimal():
+        return f"is a number of more than {MOST_DIGITS:,} digits"
+    return None
+
+
 class InputErrorMiddleware(MiddlewareMixin):
-    """Shows an InputError that a page did not handle itself."""
+    """Shows an InputError that a page did not handle itself, and refuses what no page can use."""
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
+        has_own_parser = getattr(view, "csrf_exempt", False)  # other views' forms have been read by now
+        for fields in [request.GET] if has_own_parser else [request.GET, request.POST]:
+            for name, values in fields.lists():
+                if problem := next(filter(None, map(_problem_with, [name, *values])), None):
+                    return self.process_exception(request, InputError(f"“{name[:100]}” {problem}."))
+        return None
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, InputError):
             return None
-        if request.headers.get("HX-Request") or not request.accepts("text/html"):
+        is_call = request.headers.get("HX-Request") or request.path.startswith("/api/")
+        if is_call or not request.accepts("text/html"):
             return JsonResponse({"detail": str(exception)}, status=400)
         return render(request, "400.html", {"exception": exception}, status=400)

@@ -56,8 +56,6 @@ class Sandbox(logging.Handler):
         if error:
             frames = [frame for frame in traceback.extract_tb(trace) if "site-packages" not in frame.filename]
             places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-3:]]
-            if f"{kind.__name__} at {places}" not in self.faults:
-                print("FAULT", kind.__name__, places, f"{error!r:.200}", self.doing, flush=True)
             self.faults.setdefault(f"{kind.__name__} at {places}", f"{error!r:.200} after {self.doing}")
 
     @contextmanager

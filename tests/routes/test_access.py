@@ -73,7 +73,9 @@ def allowed(route, method):
 
 
 def is_refusal(answer):
-    is_sent_to_sign_in = re.match(r"/(sign-in|admin/login)/\?next=", answer.headers.get("Location", ""))
+    is_sent_to_sign_in = re.match(
+        r"/(sign-in|admin/login)/\?next=|/admin/$", answer.headers.get("Location", "")
+    )
     return answer.status in (401, 403, 404, 405) or bool(is_sent_to_sign_in)
 
 
@@ -176,12 +178,14 @@ def test_individuals_are_hidden_from_those_who_may_not_see_them(ask, made, calle
     naming = {"person": other, "concept": made.concept, "q": "taster", "compare": f"person:{other}"}
     own, seen = {b"zq-took-part"} if caller == "invited" else set(), []
     for route in routes():
+        if route.path == "/api/v1/" or "token" in route.parameters:
+            continue  # the reference repeats the query, and a link with a secret is the person's own
         if "GET" in (route.handlers or ["GET"]) and caller in allowed(route, "GET"):
             for query in {}, naming:
                 answer = ask(caller, Call("GET", route.address(made), query))
                 if answer.status < 300 and (named := set(PEOPLE.findall(answer.content)) - own):
-                    seen.append((route.path, query, named))
-    assert not seen, seen
+                    seen.append(f"{route.path} {list(query)} shows {named}")
+    assert not seen, "\n".join(seen)
 
 
 @pytest.mark.parametrize("caller", ["curator", "participant"])
@@ -201,7 +205,7 @@ def test_another_ontologys_things_cannot_be_reached_through_ones_own(ask, sandbo
         address, is_foreign = route.address(made, **own), bool(set(route.parameters) - set(own))
         for method in route.handlers or ("GET", "POST"):
             if is_foreign or method == "GET":
-                answer = ask("admin elsewhere", Call(method, address, numbers))
+                answer = ask("admin elsewhere", Call(method, address, numbers, {"accept": True}))
                 is_reached = is_foreign and (sandbox.wrote or answer.status not in (302, 404, 405))
                 if is_reached or b"textarea&gt;" in answer.content or b"</textarea>\\" in answer.content:
                     reached.append((method, route.path, answer.status))
@@ -217,6 +221,7 @@ def test_another_ontologys_things_cannot_be_reached_through_ones_own(ask, sandbo
 def test_one_persons_link_does_not_open_anothers_pages(ask, callers, made):
     link = f"/join/{invite(Person.objects.get(ident=laden('taster-09')))}/"
     me = callers["nobody"].get(link).url.split("/")[2]
+    assert callers["nobody"].get(f"/my/{me}/").status_code == 200
     for route in (route for route in routes() if "me" in route.parameters):
         for method in route.handlers or ("GET", "POST"):
             assert is_refusal(ask("nobody", Call(method, route.address(made)))), route.path

@@ -1,4 +1,4 @@
-"""Text full of HTML stays text in what the server writes. tests/site/test_html_in_browser.py runs the scripts."""
+"""Text full of HTML stays text in what the server writes. A drill in tests/site/ also runs the scripts."""
 
 import re
 
@@ -43,7 +43,7 @@ def test_pages_reports_and_file_names_hold_no_injected_element(sandbox, made):
         elif "+xml" in kind:
             found[call.path] = lxml.etree.fromstring(answer.content).findall(".//{*}s")
     print(f"{len(calls)} answers, {showing} pages that show laden text")
-    assert not (found := {path: places for path, places in found.items() if places}), found
+    assert not any(found.values()), str({path: places for path, places in found.items() if places})
     assert not sandbox.faults
     assert showing > 60
 

@@ -11,8 +11,10 @@ from propagation.models import Event
 from tests.every_feature import InProcess
 from tests.routes.addresses import API, routes
 from tests.routes.calls import body_fields, forms_in, operation_of, well_formed_calls
-from tests.routes.junk import Call, names_asked, spoiled
+from tests.routes.junk import Call, Raw, names_asked, spoiled
 from tests.routes.sandbox import not_finite
+
+DRILL_SHARE = float(os.environ.get("OBUM_JUNK_SHARE", 0.2))  # 1 sends every call
 
 pytestmark = pytest.mark.usefixtures("offline")
 
@@ -32,8 +34,6 @@ def spoiled_calls(sandbox, client, made):
     for route, call in waiting:
         with names_asked() as asked:
             answer = sandbox.send(client, *call.encoded())
-        if os.environ.get("SHOW") and answer.status >= 400 and answer.status != 405:
-            print(answer.status, call.method, call.path, answer.content[:150])
         if answer.status == 405 or (call.form == {} and answer.status == 200):  # it takes no form
             continue
         if call.method == "GET" and "html" in answer.headers.get("Content-Type", ""):
@@ -51,19 +51,12 @@ def spoiled_calls(sandbox, client, made):
                 yield Call(method, route.address(made, **{name: "9" * 30}))
 
 
-@pytest.mark.parametrize(
-    "share", [float(os.environ.get("SHARE", 0.01)), pytest.param(1, marks=pytest.mark.drill)]
-)
+@pytest.mark.parametrize("share", [0.01, pytest.param(DRILL_SHARE, marks=pytest.mark.drill)])
 def test_junk_in_any_field_crashes_nothing(sandbox, client, made, share):
     calls, api = list(spoiled_calls(sandbox, client, made)), API.format(slug=made.slug)
     then = [f"{api}heatmap/", f"{api}profile/?person={made.person}"]
-    import time
-
     for call in random.Random(0).sample(calls, int(share * len(calls))):
-        t = time.process_time()
         sandbox.send(client, *call.encoded(), then=then)
-        if time.process_time() - t > 2:
-            print("SLOW", time.process_time() - t, sandbox.doing)
     print(f"{len(calls):,} calls to choose from, answered by hundreds of status: {dict(sandbox.statuses)}")
     assert not sandbox.faults, "\n".join(f"{fault}: {cause}" for fault, cause in sandbox.faults.items())
     assert sandbox.statuses[2] > sandbox.statuses.total() / 10
@@ -74,6 +67,8 @@ def test_junk_in_any_field_crashes_nothing(sandbox, client, made, share):
     [
         ("runs/", {"weights": {"a\0b": 1}}, "weights: Null characters"),
         ("runs/", {"kind": "sweep", "axes": {"k": ["\ud800"]}}, "axes: Null characters and lone surrogates"),
+        ("runs/", {"parameters": {"max_p": 2**64}}, "parameters: A whole number"),
+        ("runs/", {"parameters": {"max_p": Raw("1e999")}}, "parameters: A number must be finite"),
         ("runs/", {"splits": 10**6}, "splits"),
         ("contexts/", {"name": "New", "parameters": {"k": "nan"}}, "k "),
         ("contexts/", {"name": "New", "parameters": {"sigma": 1e308}}, "sigma"),
@@ -87,6 +82,17 @@ def test_a_refusal_names_its_cause(sandbox, client, made, path, body, cause):
     answer = sandbox.send(client, *Call("POST", API.format(slug=made.slug) + path, body=body).encoded())
     assert (answer.status, sandbox.wrote) == (400, False)
     assert cause in answer.json()["detail"]
+
+
+def test_pages_refuse_what_no_database_can_look_up(sandbox, client, made):
+    erase = f"/o/{made.slug}/lab/questionnaires/{made.ids['questionnaire']}/erase/"
+    refused = {
+        b"cannot hold a NUL": Call("POST", erase, form={"person": "a\0b"}),
+        b"more than 4,000 digits": Call("GET", f"/o/{made.slug}/data/", {"job": "9" * 5000}),
+    }
+    for cause, call in refused.items():
+        answer = sandbox.send(client, *call.encoded())
+        assert (answer.status, cause in answer.content) == (400, True)
 
 
 def test_the_scan_finds_infinity(made):

@@ -14,6 +14,7 @@ from tests.routes.addresses import real_values, routes
 from tests.routes.calls import document, operation_of
 from tests.routes.junk import Call
 
+DRILL_EXAMPLES = int(os.environ.get("OBUM_API_EXAMPLES", 20))  # for each operation, of each kind
 REAL_SHARE = 0.8  # of the names of concepts, people and so on, so that calls get past looking them up
 
 
@@ -62,7 +63,7 @@ def generated_calls(operation, address, real, examples):
 
 
 @pytest.mark.parametrize(
-    ("every", "examples"), [(8, 3), pytest.param(1, int(os.environ.get("N", 20)), marks=pytest.mark.drill)]
+    ("every", "examples"), [(8, 3), pytest.param(1, DRILL_EXAMPLES, marks=pytest.mark.drill)]
 )
 def test_no_generated_call_crashes(sandbox, made, offline, every, examples):
     schema, client = schemathesis.openapi.from_dict(document()), InProcess().admin().client
