@@ -96,7 +96,7 @@ def test_a_helper_declines_once_the_context_has_changed(propagate):
 def test_cancelling_withdraws_the_chunks(propagate, monkeypatch):
     job = propagate(lambda: (help_once(), cancel_job(Job.objects.latest("pk")), _report_always(monkeypatch)))
     assert (job.state, Population.objects.get().file) == ("cancelled", "")
-    assert job.step == "Propagating for everyone"
+    assert job.progress == pytest.approx(0.1)  # where propagating begins
 
 
 def test_progress_counts_the_helpers_chunks(propagate, monkeypatch):
