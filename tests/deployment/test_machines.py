@@ -45,7 +45,8 @@ class Cluster(Site):
 
     def left_on_local_disks(self):
         folders = [self.folder / name / "data" for name in self.machines]
-        return {path.name for folder in folders for path in folder.iterdir()} - {"static"}
+        files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+        return [path for path in files if path.parents[1].name != "static"]
 
     def add_simulated_people(self):
         """Returns the address of the population, once the scheduler has had it computed."""
