@@ -59,7 +59,7 @@ def _item_rows(source: Source) -> Iterator[Row]:
     ids = source.current_ids
     pks = sorted(Item.objects.published(source.ontology.pk).values_list("pk", flat=True))
     for block in source.blocks(pks, PAGE_ITEMS):
-        tags = defaultdict(list)
+        tags: dict[int, list[Row]] = defaultdict(list)
         stored = Tag.objects.filter(item__in=among(block), batch__version__isnull=False)
         for pk, key, confidence, kind in sorted(
             stored.values_list("item", "concept", "confidence", "batch__kind")

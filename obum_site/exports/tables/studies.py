@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 import numpy as np
-from django.db.models import Model, QuerySet
+from django.db.models import Max, Model, QuerySet
 
 from core.errors import InputError
 from obum_site.exports.tables.source import Row, Source, Table, written
@@ -96,20 +96,23 @@ def trial_encounters(source: Source) -> Table:
     trial, about = _trial(source)
     groups = {group.treatment_name: group.name for group in trial.groups.all()}
     people = list(zip(source.roster.pks[source.people].tolist(), source.names, strict=True))
-    newest = {model: model.objects.order_by("-pk").values_list("pk").first() for model in (Showing, Click)}
+    encounters = {"shown": _so_far(Showing.objects.all()), "clicked": _so_far(Click.objects.all())}
 
     def rows() -> Iterator[Row]:
         for block in source.blocks(people, PAGE_PEOPLE):
             own: dict[int, list[Any]] = {pk: [] for pk, _ in block}
-            for order, (what, model) in enumerate({"shown": Showing, "clicked": Click}.items()):
-                stored = model.objects.filter(person__in=among(own), treatment__in=groups)
-                for person, time, pk, treatment, *rest in stored.filter(
-                    pk__lte=(newest[model] or [0])[0]
-                ).values_list("person", "time", "pk", "treatment", *_ENCOUNTER):
+            for order, (what, stored) in enumerate(encounters.items()):
+                theirs = stored.filter(person__in=among(own), treatment__in=groups)
+                columns = theirs.values_list("person", "time", "pk", "treatment", *_ENCOUNTER)
+                for person, time, pk, treatment, *rest in columns:
                     own[person].append((time, order, pk, groups[treatment], what, written(time), *rest))
             yield from ([name, *row[3:]] for pk, name in block for row in sorted(own[pk]))
 
     return Table(["person", "group", "encounter", "time", "item", *_ENCOUNTER[1:]], rows(), about)
+
+
+def _so_far(rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.filter(pk__lte=rows.aggregate(newest=Max("pk"))["newest"] or 0)
 
 
 def _chosen(rows: QuerySet[M], pk: int | None, what: str) -> M:

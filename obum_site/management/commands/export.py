@@ -1,7 +1,7 @@
 import shutil
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from django.core.files.storage import default_storage
 from django.core.management import BaseCommand
@@ -43,8 +43,8 @@ class Command(BaseCommand):
         try:
             request = read_request({"kind": kind, "format": BY_EXTENSION[file.suffix.lower()], **options})
         except ValidationError as error:
-            name, problems = next(iter(error.get_full_details().items()))  # type: ignore[union-attr]
-            raise InputError(f"--{name}: {problems[0]['message']}") from None
+            name, problems = next(iter(cast("dict[str, list[str]]", error.detail).items()))
+            raise InputError(f"--{name}: {problems[0]}") from None
         export = start_export(ontology_named(slug), *request, queue=False)
         try:
             assert export.job
