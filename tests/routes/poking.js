@@ -27,11 +27,15 @@ window.hoverOverCharts = async () => {
       slice.dispatchEvent(new MouseEvent("mouseover", { bubbles: true }));
       window.hoverLabels += chart.querySelectorAll(".hovertext").length;
     }
+    for (const { text, hovertext, hovertemplate } of chart.data ?? []) {
+      const labels = JSON.stringify([text, hovertext, hovertemplate]);
+      if (labels.includes("<s>")) window.injected.add(labels.slice(0, 240));
+    }
     for (const [curveNumber, trace] of (chart._fullData ?? []).slice(0, 6).entries()) {
       if (!trace.xaxis || trace.visible !== true) continue;
-      const pointNumber = trace.z ? [0, 0] : 0;
+      const where = trace.z ? { xval: 0, yval: 0 } : [{ curveNumber, pointNumber: 0 }];
       chart._hoverdata = undefined;
-      Plotly.Fx.hover(chart, [{ curveNumber, pointNumber }], trace.xaxis + trace.yaxis);
+      Plotly.Fx.hover(chart, where, trace.xaxis + trace.yaxis);
       await pause(60); // Plotly throttles hovering
       window.hoverLabels += chart.querySelectorAll(".hovertext").length;
     }

@@ -203,10 +203,14 @@ def test_another_ontologys_things_cannot_be_reached_through_ones_own(ask, sandbo
     own, reached = {"slug": ontology.slug, "number": 1}, []
     for route in (route for route in routes() if "slug" in route.parameters):
         address, is_foreign = route.address(made, **own), bool(set(route.parameters) - set(own))
+        nowhere = route.address(made, **dict.fromkeys(route.parameters, 999_999) | own)
+        body = {"accept": True} if "proposal_id" in route.parameters else None
         for method in route.handlers or ("GET", "POST"):
             if is_foreign or method == "GET":
-                answer = ask("admin elsewhere", Call(method, address, numbers, {"accept": True}))
-                is_reached = is_foreign and (sandbox.wrote or answer.status not in (302, 404, 405))
+                answer, is_reached = ask("admin elsewhere", Call(method, address, numbers, body)), False
+                if is_foreign and not (is_reached := sandbox.wrote) and answer.status != 404:
+                    missing = ask("admin elsewhere", Call(method, nowhere, numbers, body))
+                    is_reached = answer.status == 200 or answer.status != missing.status
                 if is_reached or b"textarea&gt;" in answer.content or b"</textarea>\\" in answer.content:
                     reached.append((method, route.path, answer.status))
     assert not reached, reached
