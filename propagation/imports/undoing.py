@@ -161,4 +161,7 @@ def prune(ontology_id: int) -> None:
             return
         for model in Person, Item:
             hidden(model, ontology_id).only("pk").delete()
-        batches.filter(state=Batch.State.DISCARDED).delete()
+        discarded = batches.filter(state=Batch.State.DISCARDED)
+        for batch in discarded.exclude(upload=""):  # whoever discarded it was interrupted
+            batch.delete_file("upload")
+        discarded.delete()

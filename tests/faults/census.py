@@ -13,7 +13,8 @@ from ontology_admin.models import Concept, Ontology, Revision
 from propagation.models import Event, Item, Person, Tag
 
 PACKAGES = ("core", "ontology_admin", "propagation", "recommender", "studies", "obum_site")
-ABOUT_THE_SITE = {"core.Heartbeat", "core.Tally", "core.Token"}
+# Showings differ by design: a weekly mail whose worker dies while sending it is dropped, never sent twice.
+UNCOUNTED = {"core.Heartbeat", "core.Tally", "core.Token", "recommender.Showing"}
 
 
 def job_kinds():
@@ -39,7 +40,7 @@ def visible():
 def everything(slug):
     """The rows of each table, hidden ones too, and the files in each of an ontology's folders."""
     models = [model for model in apps.get_models() if model.__module__.partition(".")[0] in PACKAGES]
-    rows = {m._meta.label: m._base_manager.count() for m in models if m._meta.label not in ABOUT_THE_SITE}
+    rows = {m._meta.label: m._base_manager.count() for m in models if m._meta.label not in UNCOUNTED}
     folder = Path(settings.MEDIA_ROOT, str(Ontology.objects.get(slug=slug).uid))
     files = Counter(f"{path.relative_to(folder).parts[0]}/" for path in folder.rglob("*") if path.is_file())
     return rows | files
