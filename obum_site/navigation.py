@@ -34,6 +34,8 @@ SECTIONS = [
             "Measure which model and parameters predict these people, and collect ratings."),
     Section("Data", "table", "imports:data", Ability.IMPORT,
             "Bring in feedback, items and people, or undo an import."),
+    Section("Manage", "shield", "exports:exports", Ability.MANAGE,
+            "Export data, answer a person's request to see or erase theirs, and give roles."),
 ]  # fmt: skip
 # Pages that belong to another section than their namespace says, by view name or by namespace.
 BELONGS_TO = {
@@ -46,6 +48,9 @@ BELONGS_TO = {
     "recommending": "library",
     "participants": "library",
     "coldstart": "library",
+    "settings": "exports",
+    "privacy": "exports",
+    "auditing": "exports",
 }
 
 
