@@ -32,7 +32,7 @@ def shows(page, heading):
 def test_from_picking_concepts_to_answering_on_a_phone_and_withdrawing(site, page, phone):
     page.goto(f"/o/{site.add_ontology('wine.csv', WINE)}/lab/questionnaires/")
     page.get_by_role("link", name="New questionnaire").click()
-    page.get_by_role("treeitem", name="Wine", exact=True).click()
+    page.get_by_role("treeitem").get_by_text("Wine", exact=True).click()
     page.get_by_role("button", name="Add all leaves below").click()
     page.get_by_role("button", name="Remove Nebbiolo").click()
     page.get_by_role("button", name="Move up White wine").click()
