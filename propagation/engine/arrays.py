@@ -83,3 +83,8 @@ def entries(start: Ints, rows: Ints) -> Ints:
     first = start[rows]
     sizes = start[rows + 1] - first
     return np.repeat(first - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+
+
+def chunk_starts(sizes: Ints, total: int) -> Ints:
+    """Where to split a list of things with these sizes, so that each part has about `total`."""
+    return np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // total)) + 1

@@ -103,7 +103,8 @@ class Tags:
         return start, self.concept[by_confidence[order]], self.confidence[by_confidence[order]]
 
     def items_about(self, concepts: Mask) -> Ints:
-        return np.unique(self.item[np.append(concepts, False).take(self.concept, mode="clip")])
+        chosen = np.append(concepts, False).take(self.concept, mode="clip")
+        return np.flatnonzero(np.bincount(self.item[chosen]))
 
 
 NO_TAGS = Tags(ints([]), ints([]), floats([]))

@@ -1,14 +1,16 @@
 """From events to each person's summed feedback per concept."""
 
 import dataclasses
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from core.errors import InputError
+from core.memo import Memo
 
-from .arrays import Floats, Ints, Mask, entries, floats, group_by, ints, kernel
+from .arrays import Floats, Ints, Mask, chunk_starts, entries, floats, group_by, ints, kernel
 from .events import NO_TAGS, Declarations, EventLog, Tags
 from .parameters import DEFAULT_WEIGHTS, Parameters
 from .scope import Scope
@@ -16,6 +18,9 @@ from .scope import Scope
 DAY = 86_400
 FRESHNESS = 10  # what the decay model multiplies today's feedback by
 LARGEST_FEEDBACK = 1e100  # of one event; keeps every sum finite
+CHUNK_ENTRIES = 100_000
+
+Summary = TypeVar("Summary")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -62,9 +67,27 @@ class Evidence:
 
     def direct(self, people: Any) -> Ints:
         """The concepts on which any of `people` has feedback."""
-        touched = np.zeros(self.scope.layout.size, bool)
-        touched[self.scope.node[self.concept[entries(self.start, self.select(people))]]] = True
-        return self.scope.members(np.flatnonzero(touched))
+        chosen = self.select(people)
+
+        def find() -> Ints:
+            touched = np.zeros(len(self.scope.node), bool)
+            for some in self.in_chunks(chosen):
+                touched[self.concept[entries(self.start, some)]] = True
+            return self.scope.members(self.scope.node[touched])
+
+        return self.summary("direct", chosen, find)
+
+    def in_chunks(self, people: Ints) -> list[Ints]:
+        """Runs of `people` whose entries fit the processor's cache."""
+        return np.split(people, chunk_starts(self.start[people + 1] - self.start[people], CHUNK_ENTRIES))
+
+    def summary(self, what: Hashable, people: Ints, compute: Callable[[], Summary]) -> Summary:
+        """Kept for several people, so that a what-if need not go through their feedback again."""
+        return compute() if len(people) == 1 else self._summaries.get((what, people.tobytes()), compute)
+
+    @cached_property
+    def _summaries(self) -> Memo[Any]:
+        return Memo(size=6)
 
 
 def gather(

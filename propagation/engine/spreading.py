@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import distances, limited_sweeps, sweeps
-from .arrays import Floats, Ints, floats, owners, vector_kernel
+from .arrays import Floats, Ints, floats, ints, owners, vector_kernel
 from .evidence import Evidence
 from .model import Model, Profile, Shares
 from .scope import Scope
@@ -76,8 +76,29 @@ class SpreadingModel(Model):
     @abstractmethod
     def _sources(self, evidence: Evidence, people: Ints) -> Sources: ...
 
+    def _pooled_sources(self, evidence: Evidence, people: Ints) -> Sources:
+        """The people's sources summed as if they were one person's, unless each has a divisor of their own."""
+        if self.divides_by_reach or len(people) == 1:
+            return self._sources(evidence, people)
+
+        def pool() -> Sources:
+            size = self.scope.layout.size
+            sums, present = np.zeros((3, size)), np.zeros(size, bool)
+            for some in evidence.in_chunks(people):
+                sources = self._sources(evidence, some)
+                present[sources.node] = True
+                for total, amounts in zip(sums, (sources.feedback, sources.own, sources.sent), strict=True):
+                    total += np.bincount(sources.node, amounts, size)
+            nodes = np.flatnonzero(present)
+            return Sources(ints([0, len(nodes)]), nodes, *sums[:, nodes])
+
+        settings = self.parameters
+        return evidence.summary(
+            (settings.model, settings.sensing, settings.combine, settings.sigma), people, pool
+        )
+
     def _profile(self, evidence: Evidence, people: Ints) -> Profile:
-        sources, node_of = self._sources(evidence, people), self.scope.node
+        sources, node_of = self._pooled_sources(evidence, people), self.scope.node
         if self.divides_by_reach:
             interest = self._received_by_reach(sources) / len(people)
         else:
@@ -115,7 +136,7 @@ class SpreadingModel(Model):
         return result
 
     def _shares(self, evidence: Evidence, people: Ints, concept: int) -> list[Shares]:
-        sources, receiver = self._sources(evidence, people), self.scope.node[[concept]]
+        sources, receiver = self._pooled_sources(evidence, people), self.scope.node[[concept]]
         distinct, row = self._distinct(sources.node)
         distance, reaches, arrives = (column[:, 0] for column in self.fading.table(distinct, receiver))
         sent = sources.sent

@@ -6,8 +6,10 @@ import numpy as np
 
 from propagation.engine import rank
 from propagation.engine.arrays import Floats, Ints
+from propagation.engine.joining import joined
 from propagation.models import Person
-from propagation.profiles.groups import Group, evidence_from, own_history
+from propagation.profiles.groups import Group
+from propagation.profiles.histories import evidence_from, own_history
 from propagation.profiles.setup import Setup
 
 MOMENTS = 60
@@ -33,7 +35,8 @@ def over_time(setup: Setup, person: Person, concepts: Ints) -> tuple[Floats, Flo
     fades_between_events = setup.parameters.model == "decay"
     if len(moments) > MOMENTS or (fades_between_events and len(moments) > 1):
         moments = np.linspace(moments[0], setup.at, MOMENTS)
-    values = np.empty((len(concepts), len(moments)))
-    for column, at in enumerate(moments.tolist()):
-        values[:, column] = setup.model.matrix(evidence_from(replace(setup, at=at), history), 0, concepts)[0]
-    return moments, values
+    if not len(moments):
+        return moments, np.empty((len(concepts), 0))
+    # Each moment stands in for a person, so that all share one table of distances.
+    evidence = joined(evidence_from(replace(setup, at=at), history) for at in moments.tolist())
+    return moments, np.ascontiguousarray(setup.model.matrix(evidence, np.arange(len(moments)), concepts).T)

@@ -108,18 +108,20 @@ class Block:
 
     def people_on(self, concepts: Mask, items: Mask) -> tuple[Ints, int]:
         """Who has an event on any of these concepts or items, and how many such events there are."""
-        # Blanks and keys past a mask's end meet the spare entry at either end.
-        marks = np.concatenate([[False], items[::-1], [False], concepts, [False]])
-        chosen = marks.take(self._targets_by_person + (len(items) + 2), mode="clip")
+        targets, lowest, highest = self._targets_by_person
+        marks = np.zeros(max(len(concepts), highest + 1) + max(len(items) + 1, -lowest), bool)
+        marks[np.flatnonzero(concepts)] = marks[-2 - np.flatnonzero(items)] = True
+        chosen = marks[targets]
         touched = np.logical_or.reduceat(chosen, self.start[:-1]) if len(chosen) else chosen
         return self.people[touched], np.count_nonzero(chosen)
 
     @cached_property
-    def _targets_by_person(self) -> NDArray[Any]:
-        """A concept's key, or -2 less an item's."""
+    def _targets_by_person(self) -> tuple[NDArray[Any], int, int]:
+        """A concept's key, or -2 less an item's; and the lowest and highest of them."""
         concept, item = self.columns.column("concept"), self.columns.column("item")
         wide = np.promote_types(item.dtype, np.int32)
-        return np.where(concept >= 0, concept, -2 - item.astype(wide)).take(self.order)
+        targets = np.where(concept >= 0, concept, -2 - item.astype(wide))[self.order]
+        return targets, int(targets.min(initial=0)), int(targets.max(initial=0))
 
     def _places(self, people: Ints) -> Ints:
         return places_in(self.people, people)

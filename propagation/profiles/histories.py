@@ -10,7 +10,7 @@ import numpy as np
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Evidence, gather
-from propagation.engine.arrays import Ints
+from propagation.engine.arrays import Ints, chunk_starts
 from propagation.engine.joining import joined
 from propagation.models import Declaration, Event, Person
 from propagation.profiles.columns import places_in
@@ -19,7 +19,8 @@ from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import load_declarations, load_events, tags_of
 
-CHUNK_EVENTS = 300_000
+CHUNK_EVENTS = 60_000
+LONG_EVENTS = 2_000_000
 
 
 class History(NamedTuple):
@@ -30,19 +31,35 @@ class History(NamedTuple):
 
 
 _own_histories: Memo[History] = Memo(size=64)
+_own_logs: Memo[tuple[int, EventLog]] = Memo(size=64)
 _declarations: Memo[Declarations] = Memo(size=4)
 _shared_evidence: Memo[Evidence] = Memo(size=6)
+_long_evidence: Memo[Evidence] = Memo(size=2)  # 16 bytes an event
 
 
 def own_history(ontology: Ontology, person: Person) -> History:
     """One person's history, as person 0."""
 
     def load() -> History:
-        log = load_events(Event.objects.published(ontology.pk).filter(person=person))
+        log = _own_log(ontology, person)
         drawn = load_declarations(Declaration.objects.filter(person=person))
         return History(replace(log, person=log.person * 0, people=1), replace(drawn, person=drawn.person * 0))
 
     return _own_histories.get((ontology.uid, ontology.feedback.version, person.pk), load)
+
+
+def _own_log(ontology: Ontology, person: Person) -> EventLog:
+    """Only what is newer than the last call is read, which matters for a person with a long history."""
+    state = ontology.feedback
+    key = ontology.uid, state.epoch, person.pk
+    events = Event.objects.filter(person=person, duplicate=False, batch__version__lte=state.version)
+    version, known = _own_logs.peek(key) or (0, None)
+    if known is None or version > state.version:
+        log = load_events(events)
+    else:
+        newer = ontology.batches.filter(version__gt=version)
+        log = EventLog.concatenate([known, load_events(events.filter(batch__in=newer))])
+    return _own_logs.put(key, (state.version, log))[1]
 
 
 def whole_history(ontology: Ontology, *, estimated: bool = True) -> History:
@@ -86,9 +103,8 @@ def whole_evidence(setup: Setup) -> Evidence:
 
 def evidence_of(setup: Setup, people: Ints) -> Evidence:
     """A row for everyone on the roster, empty but for `people`, who must be in rising order."""
-    return _shared_evidence.get(
-        (setup.evidence_key, people.tobytes()), lambda: gather_in_chunks(setup, people)
-    )
+    memo = _long_evidence if event_counts(setup.ontology, people).sum() > LONG_EVENTS else _shared_evidence
+    return memo.get((setup.evidence_key, people.tobytes()), lambda: gather_in_chunks(setup, people))
 
 
 def gather_in_chunks(
@@ -96,8 +112,7 @@ def gather_in_chunks(
 ) -> Evidence:
     """Like `evidence_of`, and not kept. Of a long log only the sums are ever in memory as a whole."""
     ontology, size = setup.ontology, len(roster_of(setup.ontology))
-    counts = event_counts(ontology, people)
-    firsts = np.flatnonzero(np.diff((np.cumsum(counts) - counts) // CHUNK_EVENTS)) + 1
+    firsts = chunk_starts(event_counts(ontology, people), CHUNK_EVENTS)
 
     def chunk(members: Ints, start: int, end: int) -> Evidence:
         progress(start / max(size, 1))

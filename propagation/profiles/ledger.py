@@ -14,7 +14,7 @@ from propagation.engine import EventLog, Tags
 from propagation.engine.arrays import Ints, Mask
 from propagation.models import Event
 from propagation.profiles.checkpoints import newest_checkpoint
-from propagation.profiles.columns import Block, Columns
+from propagation.profiles.columns import Block, Columns, places_in
 from propagation.profiles.stored import load_columns
 
 
@@ -53,8 +53,8 @@ class Ledger:
     def people_on(self, concepts: Mask, tags: Tags) -> tuple[Ints, int]:
         """Who has an event on these concepts or on an item about them, and how many such events there are."""
         items = np.bincount(tags.items_about(concepts)) > 0
-        people, events = zip(*(block.people_on(concepts, items) for block in self._blocks), strict=True)
-        return np.union1d(*people), sum(events)
+        (before, earlier), (since, later) = (block.people_on(concepts, items) for block in self._blocks)
+        return np.append(before, since[places_in(before, since) < 0]), earlier + later
 
     @cached_property
     def census(self) -> tuple[EventLog, Ints]:

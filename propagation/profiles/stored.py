@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import IntegerField, QuerySet
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from core.memo import Memo
@@ -16,9 +17,9 @@ from propagation.profiles.columns import Columns
 
 FETCH_ROWS = 500  # few enough that rows die young, which spares the garbage collector its long passes
 FETCHES_PER_PART = 400
-_FIELDS = {
+_FIELDS: dict[str, Any] = {
     "version": "batch__version",
-    "estimated": "batch__estimated",
+    "estimated": Cast("batch__estimated", IntegerField()),  # spares each row a conversion
     **{name: name for name in ("pk", "person", "concept", "item", "value", "rating", "low", "high", "time")},
     "action": "action",
 }
