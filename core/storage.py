@@ -14,7 +14,7 @@ class WholeFiles(FileSystemStorage):
 
     def _save(self, name: str, content: "File[Any]") -> str:
         try:
-            return super()._save(name, content)  # type: ignore[misc, no-any-return]
+            return super()._save(name, content)  # type: ignore[misc]
         except Exception:
             with suppress(OSError):
                 self.delete(name)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from core.jobs import running
 from tests.every_feature import InProcess, OnSite, Tour
 from tests.faults import census
 from tests.faults.rig import rig_on
@@ -82,6 +83,13 @@ def run_with_a_doomed_worker(set_up, folder):
 def differences(found, expected):
     pairs = {name: (found.get(name), expected.get(name)) for name in found | expected}
     return [f"{name}: {one}, not {other}" for name, (one, other) in pairs.items() if one != other]
+
+
+def test_the_drill_starts_every_kind_of_job(transactional_db, monkeypatch):
+    started, kind_named = set(), running.kind_named
+    monkeypatch.setattr(running, "kind_named", lambda name: started.add(name) or kind_named(name))
+    start_every_kind(InProcess(), dict)
+    assert started == census.job_kinds()
 
 
 @pytest.mark.drill

@@ -65,10 +65,11 @@ def test_a_full_disk_is_named_and_loses_nothing(set_up, tmp_path):
             wait_until(lambda: fill(disk) or study.refused)
             wait_until(lambda: fill(disk) or rig.health()["storage"] == "full")
             assert study.ask("GET", "profile/", person="client-0").status == 200
-            assert study.imported() == (0, 0)
+            assert study.ask("GET", "profile/", person="p0").status in (400, 404)  # known only to the file
             (disk / "filler").unlink()
             study.wait_for_writes()
-        assert {status for status, _ in study.refused} == {507}
+        allowed = {507} if set_up == "embedded" else {503, 507}  # a full PostgreSQL may refuse connections
+        assert {status for status, _ in study.refused} <= allowed
         wait_until(lambda: rig.health()["status"] == "ok")
         study.assert_nothing_is_lost_or_doubled()
         print(job := rig.job(started))

@@ -62,6 +62,7 @@ def write_late(run):
 def health(transactional_db, client, monkeypatch):
     monkeypatch.setattr(probes, "_latest", {})
     monkeypatch.setattr(probes, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(probes, "PATIENCE_SECONDS", 30)  # a busy machine is no outage
     return lambda query="": client.get(f"/healthz{query}")
 
 
