@@ -1,7 +1,7 @@
 """Times every feature through each interface, on sites of several sizes and shapes, then beside its peers.
 
-Needs Linux, and OBUM_SAMPLE_DATA for all but the demo and the shapes. On a busy machine, OBUM_CPU_TIME=1 counts
-processor time for what runs within one process.
+Needs Linux, and OBUM_SAMPLE_DATA for all but the demo and the shapes. On a busy machine, OBUM_CPU_TIME=1
+counts processor time for what runs within one process.
 """
 
 import argparse

@@ -24,9 +24,10 @@ from benchmarks.simulated import BUSY_PERSON
 from benchmarks.sites import SLUG
 from core.jobs import cancel_job, run_job
 from core.models import Job
-from obum_site.warming import warm_up
+from obum_site.warming import warm_ontology
 from ontology_admin.access import ontology_named
 from ontology_admin.snapshot import snapshot_of
+from propagation.engine import warm_up
 from propagation.imports import add_feedback
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.roster import cohorts_of
@@ -67,7 +68,7 @@ class Bench:
         self._turn = count(1)
 
     def figures(self) -> Iterator[Figure]:
-        yield Figure(self.site, "start", "warming up", timed(warm_up)[1], peak_mb=peak_mb())
+        warm_up()
         for interface, what, measure in self._everything():
             if self.only.search(f"{interface} {what}") and (
                 figure := self._watched(interface, what, measure)
@@ -81,6 +82,7 @@ class Bench:
 
     def _everything(self) -> Iterator[tuple[str, str, Callable[[Figure], bool]]]:
         yield "job", "indexing events", partial(self._job, index_long_logs)
+        yield "start", "warming up", partial(self._once, partial(warm_ontology, ontology_named(SLUG).pk))
         for what, path, body in catalogue.JOBS:
             yield "job", what, partial(self._job, partial(self._post, path, body))
         for path in catalogue.pages():

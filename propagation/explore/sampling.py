@@ -11,6 +11,7 @@ from propagation.profiles.setup import Setup
 SWEPT_CONCEPTS = 10_000_000  # in about a fifth of a second
 SWEEP_OVERHEAD = 5_000  # the fixed cost of a sweep, in concepts
 QUICK_EVENTS = 250_000
+QUICK_CROSSINGS = 100_000_000  # sources × concepts
 # Names that no real cohort has: a sample that stays, and one that a later call replaces by everyone.
 SAMPLE, QUICK_SAMPLE = "=sample", "=quick"
 
@@ -29,4 +30,12 @@ def affordable(group: Group, saved: Setup, *, quick: bool) -> Group:
     if ("anisotropic", "reach") in settings:
         size = max(SMALLEST_SAMPLE, SWEPT_CONCEPTS // (len(saved.snapshot.ids) + SWEEP_OVERHEAD))
         return sampled(SAMPLE, people[spread_out(len(people), size)])
-    return sampled(QUICK_SAMPLE, with_at_most(QUICK_EVENTS, saved.ontology, people)) if quick else group
+    if not quick:
+        return group
+    return sampled(QUICK_SAMPLE, with_at_most(_quick_events(saved), saved.ontology, people))
+
+
+def _quick_events(setup: Setup) -> int:
+    """Where concepts have several parents, every distinct source crosses all of them on its own."""
+    core = setup.scope.layout.core
+    return QUICK_EVENTS if core * core <= QUICK_CROSSINGS else QUICK_CROSSINGS // core

@@ -30,7 +30,8 @@ BLOCK_CELLS = 1_000_000
 WORK_LIMIT = 0.5e9
 SWEEP_COST, SWEEP_COST_PER_CONCEPT = 40_000, 15
 TABLE_COST_PER_CONCEPT, TABLE_COST_PER_SOURCE_AND_CONCEPT = 15, 0.4
-FEWEST_SAMPLED = 200
+CROSSING_COST = 1  # of one source through one concept that has several parents or lies above one
+FEWEST_SAMPLED = 100
 
 
 class Interests(NamedTuple):
@@ -102,11 +103,12 @@ def robust_limit(values: Floats) -> float:
 
 def _costs(evidence: Evidence) -> tuple[float, float]:
     """Of one person's profile: by a sweep of their own, and by a table of distances that many share."""
-    size = len(evidence.scope.node)
+    size, core = len(evidence.scope.node), evidence.scope.layout.core
     sources = len(evidence.concept) / max(1, int(np.count_nonzero(np.diff(evidence.start))))
     table = size * (TABLE_COST_PER_CONCEPT + sources * TABLE_COST_PER_SOURCE_AND_CONCEPT)
+    crossing = min(sources, core) * core * CROSSING_COST
     table_fits = size * size <= BLOCK_CELLS  # it is built again for every block of people
-    return SWEEP_COST + size * SWEEP_COST_PER_CONCEPT, table if table_fits else np.inf
+    return SWEEP_COST + size * SWEEP_COST_PER_CONCEPT + crossing, table if table_fits else np.inf
 
 
 def _profile_blocks(setup: Setup, evidence: Evidence, people: Ints, concepts: Ints) -> Iterator[Floats]:

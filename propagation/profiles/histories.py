@@ -13,11 +13,12 @@ from propagation.engine import Declarations, EventLog, Evidence, gather
 from propagation.engine.arrays import Ints, chunk_starts
 from propagation.engine.joining import joined
 from propagation.models import Declaration, Event, Person
-from propagation.profiles.columns import places_in
+from propagation.profiles.columns import Columns, places_in
+from propagation.profiles.estimates import without_overtaken
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
-from propagation.profiles.stored import load_declarations, load_events, tags_of
+from propagation.profiles.stored import load_columns, load_declarations, tags_of
 
 CHUNK_EVENTS = 60_000
 LONG_EVENTS = 2_000_000
@@ -31,7 +32,7 @@ class History(NamedTuple):
 
 
 _own_histories: Memo[History] = Memo(size=64)
-_own_logs: Memo[tuple[int, EventLog]] = Memo(size=64)
+_own_columns: Memo[tuple[int, Columns]] = Memo(size=64)
 _declarations: Memo[Declarations] = Memo(size=4)
 _shared_evidence: Memo[Evidence] = Memo(size=6)
 _long_evidence: Memo[Evidence] = Memo(size=2)  # 16 bytes an event
@@ -41,25 +42,25 @@ def own_history(ontology: Ontology, person: Person) -> History:
     """One person's history, as person 0."""
 
     def load() -> History:
-        log = _own_log(ontology, person)
+        log = without_overtaken(_own_events(ontology, person)).log()
         drawn = load_declarations(Declaration.objects.filter(person=person))
         return History(replace(log, person=log.person * 0, people=1), replace(drawn, person=drawn.person * 0))
 
     return _own_histories.get((ontology.uid, ontology.feedback.version, person.pk), load)
 
 
-def _own_log(ontology: Ontology, person: Person) -> EventLog:
+def _own_events(ontology: Ontology, person: Person) -> Columns:
     """Only what is newer than the last call is read, which matters for a person with a long history."""
     state = ontology.feedback
     key = ontology.uid, state.epoch, person.pk
     events = Event.objects.filter(person=person, duplicate=False, batch__version__lte=state.version)
-    version, known = _own_logs.peek(key) or (0, None)
+    version, known = _own_columns.peek(key) or (0, None)
     if known is None or version > state.version:
-        log = load_events(events)
+        columns = load_columns(events)
     else:
-        newer = ontology.batches.filter(version__gt=version)
-        log = EventLog.concatenate([known, load_events(events.filter(batch__in=newer))])
-    return _own_logs.put(key, (state.version, log))[1]
+        newer = events.filter(batch__in=ontology.batches.filter(version__gt=version))
+        columns = Columns.joined([known, load_columns(newer, known.actions)])
+    return _own_columns.put(key, (state.version, columns))[1]
 
 
 def whole_history(ontology: Ontology, *, estimated: bool = True) -> History:

@@ -15,6 +15,7 @@ from propagation.engine.arrays import Ints, Mask
 from propagation.models import Event
 from propagation.profiles.checkpoints import newest_checkpoint
 from propagation.profiles.columns import Block, Columns, places_in
+from propagation.profiles.estimates import without_overtaken
 from propagation.profiles.stored import load_columns
 
 
@@ -41,11 +42,12 @@ class Ledger:
     def log(self, *, estimated: bool = True) -> EventLog:
         """Every event, with or without estimated ones, at 72 bytes each."""
         columns = self.columns()
-        is_estimate = columns.column("estimated")
-        return (columns if estimated or not is_estimate.any() else columns.take(is_estimate == 0)).log()
+        if estimated or "estimated" not in columns.arrays:
+            return without_overtaken(columns).log()
+        return columns.take(columns.column("estimated") == 0).log()
 
     def log_of(self, people: Ints) -> EventLog:
-        return Columns.joined([block.of_people(people) for block in self._blocks]).log()
+        return without_overtaken(Columns.joined([block.of_people(people) for block in self._blocks])).log()
 
     def sizes(self, people: Ints) -> Ints:
         return self.settled.sizes(people) + self.recent.sizes(people)

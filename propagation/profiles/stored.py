@@ -14,6 +14,7 @@ from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
 from propagation.models import Declaration, Event, Tag
 from propagation.profiles.columns import Columns
+from propagation.profiles.estimates import without_overtaken
 
 FETCH_ROWS = 500  # few enough that rows die young, which spares the garbage collector its long passes
 FETCHES_PER_PART = 400
@@ -28,7 +29,7 @@ _tags: Memo[Tags] = Memo(size=8)
 
 
 def load_events(events: QuerySet[Event]) -> EventLog:
-    return load_columns(events).log()
+    return without_overtaken(load_columns(events)).log()
 
 
 def load_columns(events: QuerySet[Event], actions: Sequence[str] = ()) -> Columns:
