@@ -1,10 +1,15 @@
 """Small in-process caches for values that can always be computed again."""
 
-from collections.abc import Callable, Hashable
-from threading import Lock
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from threading import Lock, RLock
 from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
 
 Value = TypeVar("Value")
+
+# After this a waiting thread goes ahead, since the one that it waits for may need a lock that it holds.
+PATIENCE_SECONDS = 10
 
 
 class Memo(Generic[Value]):
@@ -14,10 +19,27 @@ class Memo(Generic[Value]):
         self._size = size
         self._values: dict[Hashable, Value] = {}
         self._lock = Lock()
+        self._turns: WeakValueDictionary[Hashable, RLock] = WeakValueDictionary()
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        value = self.peek(key)
-        return self.put(key, compute() if value is None else value)
+        """Threads that ask for a missing value together share one computation."""
+        if (value := self.peek(key)) is not None:
+            return self.put(key, value)
+        with self.turn(key):
+            value = self.peek(key)
+            return self.put(key, compute() if value is None else value)
+
+    @contextmanager
+    def turn(self, key: Hashable) -> Iterator[None]:
+        """Waits until no other thread is working on this key."""
+        with self._lock:
+            turn = self._turns.setdefault(key, RLock())
+        is_held = turn.acquire(timeout=PATIENCE_SECONDS)
+        try:
+            yield
+        finally:
+            if is_held:
+                turn.release()
 
     def peek(self, key: Hashable) -> Value | None:
         with self._lock:
