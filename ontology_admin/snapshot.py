@@ -1,8 +1,8 @@
 """An ontology's concepts in memory, as columns indexed by concept key."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,10 +13,12 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from core.memo import Memo
+from ontology_admin.formats.collector import collector_paused
 from ontology_admin.formats.names import NameIndex
 from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Concept, Ontology
-from ontology_admin.store import json_text, records_of
+from ontology_admin.naming import Namesakes, Spellings, nameable, named_record
+from ontology_admin.store import json_text
 
 Keys = NDArray[np.int32]
 Flags = NDArray[np.bool_]
@@ -35,6 +37,7 @@ class ConceptColumns(NamedTuple):
     replaced_by: Sequence[str]
     parents: Sequence[Iterable[str]]
     equivalents: Sequence[Iterable[str]]
+    spellings: Sequence[Spellings]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,27 +94,27 @@ class Snapshot:
     search_texts: list[str]
     is_instance: Flags
     structure: Structure
-    # In the snapshot of a planned edit, the records that the database does not hold yet.
-    unsaved: Mapping[int, ConceptRecord] = field(default_factory=dict)
+    namesakes: Namesakes
 
     @classmethod
     def empty(cls, ontology_id: int) -> "Snapshot":
         pairs, flags = np.empty((0, 2), np.int32), np.empty(0, bool)
         structure = Structure(pairs, pairs, flags, flags, np.empty(0, np.int32))
-        return cls(ontology_id, 0, [], {}, [], [], flags, structure)
+        return cls(ontology_id, 0, [], {}, [], [], flags, structure, Namesakes([], []))
 
-    @cached_property
+    @property
     def names(self) -> NameIndex:
         """`names.resolve(text)` gives the key for an id, IRI, local name or label; maybe a tombstone's."""
-        return NameIndex(self.index, self._records)
+        return NameIndex(self.index, self._maybe_named)
 
-    def _records(self) -> list[tuple[int, ConceptRecord]]:
-        stored = dict(records_of(Concept.objects.filter(ontology_id=self.ontology_id, key__lt=len(self.ids))))
-        removed = self.structure.removed.tolist()
-        records = (
-            (key, nameable(record, removed[key])) for key, record in {**stored, **self.unsaved}.items()
-        )
-        return [(key, record) for key, record in records if record]
+    def _maybe_named(self, name: str) -> dict[int, ConceptRecord]:
+        return {key: record for key in self.namesakes.of(name) if (record := self._nameable(key))}
+
+    def _nameable(self, key: int) -> ConceptRecord | None:
+        structure, successor = self.structure, self.structure.successor[key]
+        heir, spellings = self.ids[successor] if successor >= 0 else "", self.namesakes.spellings[key]
+        record = named_record(self.ids[key], spellings, bool(structure.deprecated[key]), heir)
+        return nameable(record, bool(structure.removed[key]))
 
     def describe(self, key: int) -> dict[str, str]:
         """A concept as the API names it."""
@@ -133,7 +136,7 @@ class Snapshot:
             column[keys] = values
             return column
 
-        def patched_list(column: list[str], values: Sequence[str]) -> list[str]:
+        def patched_list(column: list[Any], values: Sequence[Any]) -> list[Any]:
             column = column + [""] * (size - len(column))
             for key, value in zip(changed.keys, values, strict=True):
                 column[key] = value
@@ -153,23 +156,19 @@ class Snapshot:
             patched_array(old.removed, changed.removed),
             patched_array(old.successor, [index[other] if other else -1 for other in changed.replaced_by]),
         )
+        search_texts = patched_list(self.search_texts, changed.search_texts)
+        spellings = patched_list(self.namesakes.spellings, changed.spellings)
         return Snapshot(
             self.ontology_id,
             revision,
             patched_list(self.ids, changed.ids),
             index,
             patched_list(self.labels, changed.labels),
-            patched_list(self.search_texts, changed.search_texts),
+            search_texts,
             patched_array(self.is_instance, [kind == "instance" for kind in changed.kinds]),
             old if structure.same_as(old) else structure,
+            self.namesakes.after(changed.keys, search_texts, spellings),
         )
-
-
-def nameable(record: ConceptRecord, removed: bool) -> ConceptRecord | None:
-    """A merged concept keeps its names, but yields them to concepts in use, as a deprecated one does."""
-    if not removed:
-        return record
-    return replace(record, deprecated=True, alt_ids=[]) if record.replaced_by else None
 
 
 _latest: Memo[Snapshot] = Memo(size=8)
@@ -180,23 +179,30 @@ def snapshot_of(ontology: Ontology) -> Snapshot:
 
     Do not call this after writing concepts in a transaction that may yet be rolled back.
     """
-    snapshot = _latest.peek(ontology.uid) or Snapshot.empty(ontology.pk)
-    if snapshot.revision < ontology.revision:
-        snapshot = _caught_up(snapshot, ontology.revision)
-    return _latest.put(ontology.uid, snapshot)
+    with _latest.turn(ontology.uid):
+        snapshot = _latest.peek(ontology.uid) or Snapshot.empty(ontology.pk)
+        if snapshot.revision < ontology.revision:
+            snapshot = _caught_up(snapshot, ontology.revision)
+        return _latest.put(ontology.uid, snapshot)
 
 
 def remember(ontology: Ontology, snapshot: Snapshot) -> None:
     """Keep the snapshot of an edit that has just been committed, which saves reading it back."""
     known = _latest.peek(ontology.uid)
     if known is None or known.revision < snapshot.revision:
-        _latest.put(ontology.uid, replace(snapshot, unsaved={}))
+        _latest.put(ontology.uid, snapshot)
 
 
 def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:
     changed = Concept.objects.filter(ontology_id=snapshot.ontology_id, changed_in__gt=snapshot.revision)
     plain = ("key", "ident", "label", "search_text", "kind", "deprecated", "removed", "replaced_by")
-    rows = list(changed.values_list(*plain, json_text("parents"), json_text("equivalents"), "changed_in"))
-    *columns, parents, equivalents, revisions = zip(*rows, strict=True) if rows else [()] * (len(plain) + 3)
-    parsed = [orjson.loads(f"[{','.join(texts)}]") for texts in (parents, equivalents)]
-    return snapshot.with_concepts(ConceptColumns(*columns, *parsed), max(revision, max(revisions, default=0)))
+    texts = map(json_text, ("parents", "equivalents", "labels", "alt_ids"))
+    fetched = (*plain, *texts, "iri", "changed_in")
+    with collector_paused():
+        rows = list(changed.values_list(*fetched))
+        *columns, parents, equivalents, labels, former, iris, revisions = (
+            zip(*rows, strict=True) if rows else [()] * len(fetched)
+        )
+        columns += [orjson.loads(f"[{','.join(texts)}]") for texts in (parents, equivalents)]
+        columns.append(list(zip(iris, labels, former, strict=True)))
+        return snapshot.with_concepts(ConceptColumns(*columns), max(revision, max(revisions, default=0)))

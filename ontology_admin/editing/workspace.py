@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -14,16 +13,14 @@ from core.errors import ConflictError, InputError
 from ontology_admin.editing.minting import Minter
 from ontology_admin.editing.states import State, Transition, tombstone
 from ontology_admin.formats.ids import OBO, obo_id
-from ontology_admin.formats.labels import display_label, local_name
+from ontology_admin.formats.labels import display_label
 from ontology_admin.formats.names import NameIndex
 from ontology_admin.formats.records import ConceptRecord
 from ontology_admin.models import Ontology, Revision
+from ontology_admin.naming import name_lines, nameable, spellings_of
 from ontology_admin.search import fold, search_text
-from ontology_admin.snapshot import ConceptColumns, Snapshot, nameable
+from ontology_admin.snapshot import ConceptColumns, Snapshot
 from ontology_admin.store import concepts_with_keys, stored_concepts
-
-# Scanning every concept's names is this many times quicker than indexing them.
-_SCANS_BEFORE_INDEXING = 30
 
 
 class Overtaken(Exception):
@@ -45,7 +42,6 @@ class Workspace:
         self._referring: defaultdict[str, set[int]] = defaultdict(set)
         self._called: defaultdict[str, set[int]] = defaultdict(set)
         self._unindexed: set[int] = set()
-        self._scans = 0
 
     @cached_property
     def minter(self) -> Minter:
@@ -123,29 +119,12 @@ class Workspace:
     def namesakes(self, name: str) -> dict[int, ConceptRecord]:
         """The concepts that may have this as a label, synonym, id or local name, in any spelling."""
         for key in self._unindexed:
-            for line in _name_lines(search_text(self.record(key), "")):
+            for line in name_lines(search_text(self.record(key), "")):
                 self._called[line].add(key)
         self._unindexed.clear()
-        folded = fold(name)
-        keys = sorted({*self._stored_namesakes(folded), *self._called.get(folded, ())})
+        keys = sorted({*self.snapshot.namesakes.of(name), *self._called.get(fold(name), ())})
         self.load(keys)
         return {key: record for key in keys if (record := nameable(*self.state(key)))}
-
-    def _stored_namesakes(self, folded: str) -> list[int]:
-        self._scans += 1
-        if self._scans > _SCANS_BEFORE_INDEXING:
-            return self._stored_names.get(folded, [])
-        texts, ending = self.snapshot.search_texts, f"{folded}\n"
-        likely = [key for key, text in enumerate(texts) if ending in text]
-        return [key for key in likely if folded in _name_lines(texts[key])]
-
-    @cached_property
-    def _stored_names(self) -> dict[str, list[int]]:
-        keys: dict[str, list[int]] = {}
-        for key, text in enumerate(self.snapshot.search_texts):
-            for line in _name_lines(text):
-                keys.setdefault(line, []).append(key)
-        return keys
 
     def find(self, name: str) -> int:
         """The live concept that a user means. The id of a merged concept means the one that it went into."""
@@ -164,12 +143,7 @@ class Workspace:
         candidates = self.namesakes(name)
         for short in {obo_id(name), obo_id(OBO + name)} - {name, OBO + name}:
             candidates |= self.namesakes(short)
-        if candidates:
-            return NameIndex({}, candidates.items).resolve(name)
-        with suppress(InputError):  # only the full index knows IRIs that do not follow from ids
-            if (key := self.snapshot.names.resolve(name)) not in self._edited:
-                return key
-        raise InputError(f"No concept has the id or label “{name}”.")
+        return NameIndex({}, lambda _: candidates).resolve(name)
 
     def claim(self, name: str) -> int:
         """Like `find`, for a concept that the operation is about, which nobody else may have changed."""
@@ -204,16 +178,10 @@ class Workspace:
             (
                 *(key, record.id, label := self._label(record), search_text(record, label), record.kind),
                 *(record.deprecated, removed, record.replaced_by, record.parents, record.equivalents),
+                spellings_of(record),
             )
             for key, (record, removed) in zip(states, filled, strict=True)
         ]
-        after = self.snapshot.with_concepts(
+        return self.snapshot.with_concepts(
             ConceptColumns(*zip(*rows, strict=True)), self.snapshot.revision + 1
         )
-        unsaved = {key: state.record for key, state in zip(states, filled, strict=True)}
-        return replace(after, unsaved=unsaved)
-
-
-def _name_lines(text: str) -> set[str]:
-    lines = text.split("\n")
-    return {*lines, *(local_name(line) for line in lines if ":" in line)} - {""}

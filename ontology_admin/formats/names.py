@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache
 from typing import Self
 
 from core.errors import InputError
@@ -15,62 +15,71 @@ CANDIDATES_SHOWN = 8
 # The ways to name a concept, in the order in which they are tried. The last two ignore letter case.
 _IRI, _FORMER_ID, _LOCAL_NAME, _LABEL, _ANY_CASE_ID, _ANY_CASE_LABEL = range(6)
 
+Records = Mapping[int, ConceptRecord]
+
 
 class NameIndex:
-    """Resolves names to positions. `load_names` is called once, when an exact id first misses."""
+    """Resolves names to positions.
 
-    def __init__(
-        self, index: Mapping[str, int], load_names: Callable[[], Iterable[tuple[int, ConceptRecord]]]
-    ) -> None:
+    When a name is no exact id, `maybe_named` is asked for records that include all with that name.
+    """
+
+    def __init__(self, index: Mapping[str, int], maybe_named: Callable[[str], Records]) -> None:
         self._index = index
-        self._load_names = load_names
+        self._maybe_named = maybe_named
 
     @classmethod
     def from_records(cls, records: Iterable[ConceptRecord]) -> Self:
         """An index whose positions are those of the records in iteration order."""
         listed = list(records)
-        return cls({record.id: at for at, record in enumerate(listed)}, lambda: enumerate(listed))
+
+        @cache
+        def by_folded_name() -> dict[str, dict[int, ConceptRecord]]:
+            named: dict[str, dict[int, ConceptRecord]] = {}
+            for position, record in enumerate(listed):
+                for way, name in _names(record):
+                    if way >= _ANY_CASE_ID:
+                        named.setdefault(name, {})[position] = record
+            return named
+
+        index = {record.id: position for position, record in enumerate(listed)}
+        return cls(index, lambda name: by_folded_name().get(fold_name(name), {}))
 
     def resolve(self, name: str) -> int:
         """The position of the one concept with this name; InputError if there is none or several."""
         for spelling in (name, name.strip()):
             if (position := self._index.get(spelling)) is not None:
                 return position
-        found = self._candidates(name.strip())
+        records = self._maybe_named(name.strip())
+        found = _candidates(name.strip(), records)
         if not found:
             raise InputError(f"No concept has the id or label “{name}”.")
         if len(found) > 1:
-            raise InputError(f"“{name}” is ambiguous: it names {self._listed(found)}. Use the id.")
+            raise InputError(f"“{name}” is ambiguous: it names {_listed(found, records)}. Use the id.")
         return found[0]
 
-    def _candidates(self, name: str) -> list[int]:
-        """The live concepts named in the earliest way, or failing that the deprecated ones."""
-        deprecated: list[int] = []
-        folded = fold_name(name)
-        for way, table in enumerate(self._tables):
-            found = list(dict.fromkeys(table.get(folded if way >= _ANY_CASE_ID else name, ())))
-            live = [position for position in found if not self._records[position].deprecated]
-            if live or (found and way == _IRI):
-                return live or found
-            deprecated = deprecated or found
-        return deprecated
 
-    def _listed(self, positions: list[int]) -> str:
-        records = [self._records[position] for position in positions[:CANDIDATES_SHOWN]]
-        more = f" and {len(positions) - len(records)} more" if len(positions) > len(records) else ""
-        return ", ".join(f"{record.id} ({display_label(record)})" for record in records) + more
+def _candidates(name: str, records: Records) -> list[int]:
+    """The live concepts named in the earliest way, or failing that the deprecated ones."""
+    folded = fold_name(name)
+    by_way: dict[int, dict[int, None]] = {}
+    for position, record in records.items():
+        for way, own in _names(record):
+            if own == (folded if way >= _ANY_CASE_ID else name):
+                by_way.setdefault(way, {})[position] = None
+    deprecated: list[int] = []
+    for way, found in sorted(by_way.items()):
+        live = [position for position in found if not records[position].deprecated]
+        if live or way == _IRI:
+            return live or list(found)
+        deprecated = deprecated or list(found)
+    return deprecated
 
-    @cached_property
-    def _records(self) -> dict[int, ConceptRecord]:
-        return dict(self._load_names())
 
-    @cached_property
-    def _tables(self) -> list[dict[str, list[int]]]:
-        tables: list[dict[str, list[int]]] = [{} for _ in range(_ANY_CASE_LABEL + 1)]
-        for position, record in self._records.items():
-            for way, name in _names(record):
-                tables[way].setdefault(name, []).append(position)
-        return tables
+def _listed(positions: list[int], records: Records) -> str:
+    shown = [records[position] for position in positions[:CANDIDATES_SHOWN]]
+    more = f" and {len(positions) - len(shown)} more" if len(positions) > len(shown) else ""
+    return ", ".join(f"{record.id} ({display_label(record)})" for record in shown) + more
 
 
 def _names(record: ConceptRecord) -> Iterator[tuple[int, str]]:

@@ -64,6 +64,8 @@ def assert_same(one, other):
     )
     assert one.structure.same_as(other.structure)
     assert np.array_equal(one.is_instance, other.is_instance)
+    for name in {*one.ids, *one.labels, *(line for text in one.search_texts for line in text.split("\n"))}:
+        assert one.namesakes.of(name) == other.namesakes.of(name)
 
 
 @settings(max_examples=25)

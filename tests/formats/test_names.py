@@ -55,4 +55,4 @@ def test_ambiguous_and_unknown_names_are_refused(name, message):
 
 
 def test_an_exact_id_loads_no_names():
-    assert NameIndex({"a": 7}, lambda: pytest.fail("names were loaded")).resolve("a") == 7
+    assert NameIndex({"a": 7}, lambda _: pytest.fail("names were loaded")).resolve("a") == 7
