@@ -1,11 +1,14 @@
 """The `obum` command: file commands run without Django, all others through it."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
 
 from core.errors import InputError
+from obum_site.loading import loading_for_good
 
 FILE_COMMANDS = {
     "describe": "ontology_admin.describe",
@@ -17,6 +20,7 @@ FILE_COMMANDS = {
 
 def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else "help"
+    atexit.register(gc.freeze)  # or Python would search all its modules for garbage before it ends
     try:
         if name in FILE_COMMANDS:
             _run_file_command(name)
@@ -31,7 +35,8 @@ def main() -> None:
 
 
 def _run_file_command(name: str) -> None:
-    command = import_module(FILE_COMMANDS[name])
+    with loading_for_good():
+        command = import_module(FILE_COMMANDS[name])
     parser = argparse.ArgumentParser(prog=f"obum {name}", description=command.__doc__)
     command.add_arguments(parser)
     command.run(parser.parse_args(sys.argv[2:]))

@@ -1,19 +1,16 @@
 """The web application."""
 
 import os
-from threading import Thread
+from importlib import import_module
 
-from django.core.wsgi import get_wsgi_application
+from obum_site.loading import loading_for_good
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "obum_site.settings")
-application = get_wsgi_application()
 
+with loading_for_good():
+    from django.core.wsgi import get_wsgi_application
 
-def _warm_up() -> None:
-    """Load the compiled engine now, so that no request waits for it."""
-    from propagation.engine import warm_up
+    application = get_wsgi_application()
+    import_module("obum_site.urls")
 
-    warm_up()
-
-
-Thread(target=_warm_up, daemon=True).start()
+import_module("obum_site.warming").start_warming()

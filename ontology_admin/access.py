@@ -13,6 +13,7 @@ from core.access import Ability, abilities_of, require
 from core.errors import InputError
 from core.models import Grant
 from ontology_admin.models import Ontology
+from ontology_admin.signals import page_opened
 
 if TYPE_CHECKING:
     from core.access import Account
@@ -64,6 +65,7 @@ def ontology_page(needed: Ability) -> Callable[[View], View]:
         @wraps(view)
         def checked(request: OntologyRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             request.ontology, request.abilities = _open(request.user, slug, needed)
+            page_opened.send(Ontology, ontology=request.ontology)
             return view(request, request.ontology, **arguments)
 
         return checked

@@ -16,3 +16,6 @@ previewing_edit = Signal()
 
 # Sent with `ontology`, the `revision` row, `before` and `after`, once an edit has been committed.
 edit_committed = Signal()
+
+# With `ontology`, when a member opens any of its pages.
+page_opened = Signal()
