@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from core.errors import InputError
@@ -58,6 +59,18 @@ class Roster:
         """The number for each primary key, and -1 for a person who is not on the roster."""
         return places_in(self.pks, pks)
 
+    def with_people(self, changed: "Roster") -> "Roster":
+        """A roster on which these people are added or replaced."""
+        if len(self) and changed.pks.min(initial=self.pks[-1] + 1) > self.pks[-1]:
+            texts = self.attribute_texts + changed.attribute_texts
+            later = Roster(np.concatenate([self.pks, changed.pks]), self.ids + changed.ids, texts)
+            if "by_attribute" in vars(self) and set(changed.attribute_texts) <= {"{}"}:
+                vars(later)["by_attribute"] = self.by_attribute
+            return later
+        pks, firsts = np.unique(np.concatenate([changed.pks, self.pks]), return_index=True)
+        ids, texts = changed.ids + self.ids, changed.attribute_texts + self.attribute_texts
+        return Roster(pks, [ids[at] for at in firsts.tolist()], [texts[at] for at in firsts.tolist()])
+
     @cached_property
     def by_attribute(self) -> dict[str, Members]:
         alike: dict[str, list[int]] = defaultdict(list)
@@ -76,16 +89,34 @@ class Roster:
         }
 
 
+class _Reading(NamedTuple):
+    epoch: int
+    version: int
+    roster: Roster
+
+
 _rosters: Memo[Roster] = Memo(size=8)
+_last_read: Memo[_Reading] = Memo(size=8)
 
 
 def roster_of(ontology: Ontology) -> Roster:
-    def load() -> Roster:
-        people = Person.objects.published(ontology.pk).order_by("pk")
-        rows = list(people.values_list("pk", "ident", json_text("attributes")))
-        return Roster(np.array([r[0] for r in rows], np.int64), [r[1] for r in rows], [r[2] for r in rows])
+    return _rosters.get((ontology.uid, ontology.feedback.people_version), lambda: _read(ontology))
 
-    return _rosters.get((ontology.uid, ontology.feedback.people_version), load)
+
+def _read(ontology: Ontology) -> Roster:
+    """People belong to the last batch that described them, so within an epoch newer batches say all."""
+    state, known = ontology.feedback, _last_read.peek(ontology.uid)
+    if known and known.epoch == state.epoch and known.version <= state.version:
+        newer = Person.objects.filter(batch__ontology=ontology, batch__version__gt=known.version)
+        roster = known.roster.with_people(_listed(newer))
+    else:
+        roster = _listed(Person.objects.published(ontology.pk))
+    return _last_read.put(ontology.uid, _Reading(state.epoch, state.version, roster)).roster
+
+
+def _listed(people: QuerySet[Person]) -> Roster:
+    rows = sorted(people.values_list("pk", "ident", json_text("attributes")))
+    return Roster(np.array([r[0] for r in rows], np.int64), [r[1] for r in rows], [r[2] for r in rows])
 
 
 def cohorts_of(ontology: Ontology) -> list[Members]:
