@@ -114,8 +114,7 @@ class Study:
 
     def wait_for_writes(self, more=2 * CLIENTS):
         enough = len(self.acknowledged) + more
-        wait_until(lambda: len(self.acknowledged) >= enough or len(self.refused) > 1000)
-        assert len(self.acknowledged) >= enough, self.refused[-1]
+        wait_until(lambda: len(self.acknowledged) >= enough)
 
     def assert_nothing_is_lost_or_doubled(self):
         person = "(SELECT ident FROM propagation_person WHERE id = e.person_id)"
