@@ -20,7 +20,7 @@ from studies.lab.jobs import delete_run, repeat, start_evaluation
 from studies.lab.live import live_accuracy
 from studies.lab.presenting import report_html
 from studies.lab.results import ADOPTABLE, adopt, paired_difference, people_of, runs_to_compare
-from studies.lab.stored import obstacles_in
+from studies.lab.sampling import sample_for
 from studies.models import Run
 
 RUNS_LISTED = 200
@@ -99,7 +99,8 @@ class RunsAPI(LabAPIView):
     @extend_schema(responses=RunSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """The latest 200 evaluations and sweeps, without their results."""
-        return Response(RunSerializer(self.ontology.runs.select_related("job")[:RUNS_LISTED], many=True).data)
+        runs = self.ontology.runs.select_related("job").prefetch_related("ontology__erasures")
+        return Response(RunSerializer(runs[:RUNS_LISTED], many=True).data)
 
     @extend_schema(request=StartRunSerializer, responses={202: RunStartedSerializer})
     def post(self, request: Request, slug: str) -> Response:
@@ -179,10 +180,20 @@ class ProtocolsAPI(LabAPIView):
         responses=inline_serializer("Protocols", {"protocols": serializers.ListField()}),
     )
     def get(self, request: Request, slug: str) -> Response:
-        """The protocols, most fitting first, each with the `obstacle` that rules it out, or null."""
-        found = obstacles_in(saved_setup(self.ontology, request.query_params))
+        """The protocols, most fitting first, each with the `obstacle` that rules it out, or null.
+
+        Of a long log only a sample is looked at, and what that lacks is given as a `doubt`.
+        """
+        sample = sample_for(saved_setup(self.ontology, request.query_params))
         return Response(
-            {"protocols": [{"name": name, "obstacle": why or None} for name, why in found.items()]}
+            {
+                "protocols": [
+                    {"name": name, "obstacle": why}
+                    if sample.rules_out(name)
+                    else {"name": name, "obstacle": None, **({"doubt": why} if why else {})}
+                    for name, why in sample.obstacles.items()
+                ]
+            }
         )
 
 

@@ -1,6 +1,5 @@
 """The accuracy of what-if settings beside the saved ones, quickly enough to follow a slider."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from studies.evaluation.protocols import fitting_protocol
 from studies.evaluation.running import headline_of
 from studies.evaluation.statistics import direction_of, interval_of, resampled_means
 from studies.evaluation.wording import describe_measure
-from studies.lab.stored import data_key, load, obstacles_in
+from studies.lab.sampling import Sample, sample_for
 
 SPLITS = 3
 OTHERS = 1000
@@ -27,16 +26,18 @@ _tallies: Memo[Tally] = Memo(size=64)
 
 def live_accuracy(saved: Setup, current: Setup) -> dict[str, Any]:
     """The saved weights decide what counts as a hit, so that both are held to the same answers."""
-    key = data_key(saved)
+    sample = sample_for(saved)
     try:
-        design = Design(fitting_protocol(obstacles_in(saved)), splits=SPLITS, others=OTHERS)
-        experiment = _experiments.get(key, lambda: Experiment.plan(load(saved).history, design, EFFORT))
-        tallies = [_tally(key, experiment, setup) for setup in (current, saved)]
+        design = Design(fitting_protocol(sample.obstacles), splits=SPLITS, others=OTHERS)
+        experiment = _experiments.get(sample.token, lambda: Experiment.plan(sample.history, design, EFFORT))
+        tallies = [_tally(sample, experiment, setup) for setup in (current, saved)]
     except InputError as error:
-        return {"available": False, "reason": str(error)}
+        where = f"In a sample of the {sample.drawn_from:,} people: " if sample.drawn_from else ""
+        return {"available": False, "reason": f"{where}{error}"}
     totals, counts = np.array([[tally.totals, tally.counts] for tally in tallies]).transpose(1, 0, 2)
     means, scored = resampled_means(totals, counts, design.seed), int((counts[0] > 0).sum())
     difference = interval_of(means[0] - means[1])
+    pool = experiment.drawn_from if len(experiment.people) < experiment.drawn_from else None
     return {
         "available": True,
         "protocol": design.protocol,
@@ -47,10 +48,10 @@ def live_accuracy(saved: Setup, current: Setup) -> dict[str, Any]:
         "difference": difference,
         "direction": direction_of(difference, scored),
         "people": scored,
-        "sampled_from": experiment.drawn_from if len(experiment.people) < experiment.drawn_from else None,
+        "sampled_from": sample.drawn_from or pool,
     }
 
 
-def _tally(key: Hashable, experiment: Experiment, setup: Setup) -> Tally:
+def _tally(sample: Sample, experiment: Experiment, setup: Setup) -> Tally:
     method = method_for(setup.parameters, setup.weights)
-    return _tallies.get((key, method), lambda: headline_of(experiment, method))
+    return _tallies.get((sample.token, method), lambda: headline_of(experiment, method))

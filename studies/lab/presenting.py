@@ -127,6 +127,8 @@ def options_of(run: Run) -> dict[str, str]:
     usual = Design("leaf")
     changed = [name for name in OPTIONS if name == "seed" or run.design[name] != getattr(usual, name)]
     options = {OPTIONS[name].title: str(run.design[name]) for name in changed}
+    if run.questionnaire_id:
+        options["People"] = f"respondents of questionnaire {run.questionnaire_id}"
     options |= {"Predicted": "items"} if run.design.get("on_items") else {}
     return options | ({"Flat answers": "left out"} if run.design["drop_flat"] else {})
 
@@ -163,6 +165,8 @@ def comparison(runs: Sequence[Run]) -> dict[str, Any]:
             "Data version": run.data["version"],
             "People scored": f"{result['facts']['scored']:,}",
         }
+        if erased := run.people_erased:
+            facts["People erased since"] = f"{erased:,}"
         given.append(facts | options_of(run) | wording.settings_of(parameters_of(run)))
         first, *others = result["contenders"]
         figures_by_title = {each["title"]: _figure(each["measures"][result["headline"]]) for each in others}
@@ -172,6 +176,9 @@ def comparison(runs: Sequence[Run]) -> dict[str, Any]:
     gaps = [paired_difference(run, runs[0]) for run in runs[1:]]
     return {
         "runs": runs,
+        "with_erased": [
+            run for run, facts in zip(runs, given, strict=True) if "People erased since" in facts
+        ],
         "given": _as_rows(given),
         "reached": _as_rows(reached),
         "gaps": [gap and _gap(gap, gap["direction"]) | {"people": gap["people"]} for gap in gaps],

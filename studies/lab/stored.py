@@ -1,20 +1,20 @@
 """An ontology's stored feedback as data to test on."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from core.memo import Memo
 from ontology_admin.models import Ontology
+from propagation.engine import EventLog
 from propagation.engine.arrays import Ints
+from propagation.models import Event
+from propagation.profiles.columns import places_in
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup
-from propagation.profiles.stored import all_events, tags_of
+from propagation.profiles.stored import load_events, tags_of
 from studies.evaluation.data import History
-from studies.evaluation.protocols import obstacles
-
-_obstacles: Memo[dict[str, str]] = Memo(size=16)
+from studies.models import Respondent
 
 
 class DataVersion(NamedTuple):
@@ -25,6 +25,8 @@ class DataVersion(NamedTuple):
     tags_version: int
     events: int
     at: float
+    people: int = 0
+    last_person: int = 0  # the highest primary key among them
 
     def is_current(self, ontology: Ontology) -> bool:
         return self.version == ontology.feedback.version and not self.lost_by(ontology)
@@ -46,22 +48,26 @@ class Stored(NamedTuple):
     version: DataVersion
 
 
-def load(setup: Setup, events: int | None = None) -> Stored:
-    """The first `events` events, or all. Only people who have any are numbered. Drawn interests stay out."""
+def load(setup: Setup, events: int | None = None, questionnaire: int | None = None) -> Stored:
+    """The first `events` events, or all, of everybody or of a questionnaire's respondents.
+
+    Estimates and drawn interests stay out.
+    """
     ontology, state = setup.ontology, setup.ontology.feedback
-    log = all_events(ontology, estimated=False).take(slice(events))
-    pks, person = np.unique(log.person, return_inverse=True)
-    log = replace(log, person=person, people=len(pks))
-    counters = (state.version, state.epoch, state.tags_version)
-    version = DataVersion(setup.snapshot.revision, ontology.structure_version, *counters, len(log), setup.at)
-    return Stored(History(setup.scope, log, tags_of(ontology), setup.weights, setup.at), pks, version)
+    if questionnaire is None:
+        log = ledger_of(ontology).log(estimated=False)
+    else:
+        people = Respondent.objects.filter(questionnaire=questionnaire).values("person")
+        theirs = Event.objects.filter(person__in=people, duplicate=False, batch__estimated=False)
+        log = load_events(theirs.filter(batch__version__lte=state.version))
+    history, pks = as_history(setup, log.take(slice(events)))
+    counters = (ontology.structure_version, state.version, state.epoch, state.tags_version, len(history.log))
+    version = DataVersion(setup.snapshot.revision, *counters, setup.at, len(pks), int(pks.max(initial=0)))
+    return Stored(history, pks, version)
 
 
-def data_key(setup: Setup) -> Hashable:
-    """Names what `load` gives."""
-    ontology = setup.ontology
-    return ontology.uid, ontology.feedback.version, setup.scope, frozenset(setup.weights.items()), setup.at
-
-
-def obstacles_in(setup: Setup) -> dict[str, str]:
-    return _obstacles.get(data_key(setup), lambda: obstacles(load(setup).history))
+def as_history(setup: Setup, log: EventLog) -> tuple[History, Ints]:
+    """Only people who have events are numbered. Their primary keys come with it."""
+    pks = np.flatnonzero(np.bincount(log.person))
+    log = replace(log, person=places_in(pks, log.person), people=len(pks))
+    return History(setup.scope, log, tags_of(setup.ontology), setup.weights, setup.at), pks

@@ -19,13 +19,14 @@ from propagation.engine import CHOICES, DEFAULT_WEIGHTS, RANGES, Parameters
 from propagation.models import Context
 from propagation.profiles.queries import PARAMETER_HELP, parameter_choices, saved_setup
 from studies.evaluation import wording
-from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS, Design
+from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS, Described, Design
 from studies.evaluation.sweeps import AXES, make_grid
 from studies.lab import presenting
 from studies.lab.api import RUNS_LISTED, AdoptSerializer, StartRunSerializer
 from studies.lab.jobs import delete_run, repeat, start_evaluation
 from studies.lab.results import ADOPTABLE, adopt, parameters_of, runs_to_compare
-from studies.lab.stored import DataVersion, obstacles_in
+from studies.lab.sampling import sample_for
+from studies.lab.stored import DataVersion
 from studies.models import Run
 
 
@@ -50,10 +51,10 @@ def lab(request: OntologyRequest, ontology: Ontology, kind: str = Run.Kind.EVALU
 
 @ontology_page(Ability.SEE_PEOPLE)
 def form_fields(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
-    """Loaded after the page, because finding the protocols that fit means reading all feedback."""
+    """Loaded after the page, because finding the protocols that fit means reading feedback."""
     given, setup = request.GET, saved_setup(ontology, request.GET)
-    found, saved, choices = obstacles_in(setup), setup.parameters.as_dict(), parameter_choices()
-    usable = [name for name, obstacle in found.items() if not obstacle]
+    sample, saved, choices = sample_for(setup), setup.parameters.as_dict(), parameter_choices()
+    usable = [name for name in sample.obstacles if not sample.rules_out(name)]
     grid, usual = make_grid(setup.scope, setup.parameters), Design("leaf")
 
     def field(name: str, title: str, about: str, otherwise: Any) -> dict[str, Any]:
@@ -78,7 +79,10 @@ def form_fields(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
         "tuning": given.get("kind") == Run.Kind.SWEEP,
         "contexts": ontology.contexts.values_list("name", flat=True),
         "saved": wording.settings_line(saved),
-        "protocols": [(name, PROTOCOLS[name], obstacle) for name, obstacle in found.items()],
+        "protocols": [
+            (name, _with_doubt(PROTOCOLS[name], why), "") if name in usable else (name, PROTOCOLS[name], why)
+            for name, why in sample.obstacles.items()
+        ],
         "protocol": given["protocol"] if given.get("protocol") in usable else next(iter(usable), None),
         "parameters": [parameter(name) for name in PARAMETER_HELP],
         "weights": given.getlist("weight"),
@@ -142,6 +146,11 @@ def act(request: OntologyRequest, ontology: Ontology, run_id: int, action: str) 
 def compare(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     runs = sorted(runs_to_compare(ontology, request.GET.getlist("run")), key=lambda run: run.pk)
     return render(request, "lab/compare.html", presenting.comparison(runs))
+
+
+def _with_doubt(protocol: Described, doubt: str) -> Described:
+    about = f"{protocol.about} A sample of the people was not enough for it, but all may be. {doubt}"
+    return protocol._replace(about=about) if doubt else protocol
 
 
 def _same_setup(context: Context, run: Run) -> bool:

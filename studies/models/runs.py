@@ -11,7 +11,8 @@ from django.urls import reverse
 
 from core.models import Job
 from ontology_admin.models import Ontology
-from propagation.models import Context, Erasure
+from propagation.models import Context
+from studies.models.questionnaires import Respondent
 
 
 class Run(models.Model):
@@ -32,7 +33,7 @@ class Run(models.Model):
     surface = models.JSONField()
     parameters = models.JSONField()
     weights = models.JSONField()
-    design = models.JSONField()  # the fields of Design, with the seed; the job fills in an empty protocol
+    design = models.JSONField()  # the fields of Design and any `questionnaire`; the job fills in the protocol
     axes = models.JSONField(default=dict)  # of a sweep: the values asked for
 
     data = models.JSONField(default=dict)  # the fields of DataVersion, once the job has read the data
@@ -53,13 +54,26 @@ class Run(models.Model):
         return self.kind == self.Kind.SWEEP
 
     @property
+    def questionnaire_id(self) -> int | None:
+        """Of the questionnaire to whose respondents it is limited."""
+        return self.design.get("questionnaire")
+
+    @property
     def people_erased(self) -> int:
         """Of those whose feedback it read."""
         if not self.data:
             return 0
         read = self.data["version"]
-        erasures = Erasure.objects.filter(ontology_id=self.ontology_id)
-        return erasures.filter(first_version__lte=read, last_version__gte=read).count()
+        spans = ((one.first_version, one.last_version) for one in self.ontology.erasures.all())
+        erased = sum(
+            first is not None and last is not None and first <= read <= last for first, last in spans
+        )
+        if erased and self.questionnaire_id:
+            left = Respondent.objects.filter(
+                questionnaire=self.questionnaire_id, person__lte=self.data["last_person"]
+            )
+            return min(erased, max(self.data["people"] - left.count(), 0))
+        return erased
 
     @property
     def state(self) -> str:

@@ -155,6 +155,6 @@ class RespondentAPI(QuestionnaireView):
 class EvaluateAPI(QuestionnaireView):
     @extend_schema(request=None, responses={202: RunStartedSerializer})
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Make ratings of unfinished answers too, and start an evaluation of the ontology's ratings."""
+        """Make ratings of unfinished answers too, and start an evaluation of its respondents' ratings."""
         run = managing.evaluate(self.find(pk), request.user)
         return Response({"job": run.job_id, "run": run.pk}, status=202)

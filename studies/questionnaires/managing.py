@@ -10,8 +10,9 @@ from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from propagation.profiles.setup import Setup, context_named
+from studies.evaluation.protocols import obstacles
 from studies.lab.jobs import start_evaluation
-from studies.lab.stored import obstacles_in
+from studies.lab.stored import load
 from studies.models import Answer, Questionnaire, Run
 from studies.questionnaires.concepts import live_key
 from studies.questionnaires.ratings import erase, store_unfinished
@@ -53,15 +54,16 @@ def delete_questionnaire(questionnaire: Questionnaire, user: "Account | None" = 
 
 
 def evaluate(questionnaire: Questionnaire, user: "Account") -> Run:
-    """Start the Lab on the ontology's ratings, under the first protocol for ratings that they support."""
+    """Start the Lab on its respondents' ratings, under the first protocol for ratings that they support."""
     if not Answer.objects.filter(respondent__questionnaire=questionnaire, value__isnull=False).exists():
         raise InputError("Nobody has given a rating yet. Share the link first.")
     store_unfinished(questionnaire)
     ontology = Ontology.objects.get(pk=questionnaire.ontology_id)
-    obstacles = obstacles_in(Setup.saved(ontology, context_named(ontology)))
-    protocol = next((name for name in RATING_PROTOCOLS if not obstacles[name]), None)
+    setup = Setup.saved(ontology, context_named(ontology))
+    found = obstacles(load(setup, questionnaire=questionnaire.pk).history)
+    protocol = next((name for name in RATING_PROTOCOLS if not found[name]), None)
     if protocol is None:
-        raise InputError(f"There are too few answers to evaluate. {obstacles['leaf']}")
+        raise InputError(f"There are too few answers to evaluate. {found['leaf']}")
     return start_evaluation(ontology, user, protocol)
 
 

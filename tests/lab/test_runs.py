@@ -4,9 +4,11 @@ import io
 import pytest
 from django.core.files.storage import default_storage
 
+from obum_site.privacy.erasing import erase_person
 from ontology_admin.models import Ontology
 from propagation.imports.direct import add_feedback
 from propagation.imports.jobs import import_table, undo_import
+from studies.lab import sampling
 from studies.lab.jobs import start_evaluation
 from studies.models import Run
 
@@ -118,6 +120,26 @@ def test_live_accuracy_is_that_of_an_evaluation(finished, researcher):
     run = finished(splits=3)
     assert (live["saved"], live["current"]) == pytest.approx((spearman(run), spearman(run, 3)))
     assert (live["people"], live["sampled_from"]) == (24, None)
+
+
+def test_a_long_log_is_sampled_and_a_sample_rules_nothing_out(researcher, ontology, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_EVENTS_IN_REQUEST", 10)
+    monkeypatch.setattr("propagation.profiles.sampling.SMALLEST_SAMPLE", 12)
+    live = researcher.get(f"{API}accuracy/").json()
+    assert (live["people"], live["sampled_from"]) == (12, 24)
+    temporal = researcher.get(f"{API}protocols/").json()["protocols"][-1]
+    assert temporal["obstacle"] is None and "all the same one" in temporal["doubt"]
+    fields = researcher.get(f"{PAGE}fields/").text
+    assert "A sample of the people" in fields and "disabled" not in fields
+
+
+def test_a_comparison_says_when_people_in_its_runs_were_erased(finished, researcher, ontology, run_jobs):
+    runs = {"run": [finished()["id"], finished(seed=1)["id"]]}
+    assert "been erased" not in researcher.get(f"{PAGE}compare/", runs).text
+    erase_person(ontology, "=person1", None)
+    run_jobs()
+    page = researcher.get(f"{PAGE}compare/", runs).text
+    assert "since been erased" in page and "on 23 people" in page
 
 
 def test_an_ontology_without_feedback_says_what_to_do(make_ontology, client_as):
