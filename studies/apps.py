@@ -16,10 +16,10 @@ class StudiesConfig(AppConfig):
 # These two import late, so that a command that recommends nothing does not load the engine.
 
 
-def _choose_treatment(ontology: Any, person: Any, **_: Any) -> Any:
+def _choose_treatment(ontology: Any, person: Any, looking: bool, **_: Any) -> Any:
     from studies.trials.serving import treatment_in_trial
 
-    return treatment_in_trial(ontology, person)
+    return treatment_in_trial(ontology, person, looking=looking)
 
 
 def _list_treatments(ontology: Any, **_: Any) -> Any:

@@ -18,7 +18,8 @@ from core.errors import InputError
 from propagation.engine.arrays import Floats
 from propagation.imports.writer import locked
 from propagation.models import Declaration, FeedbackState, Person
-from propagation.profiles.groups import Group, evidence_from
+from propagation.profiles.groups import Group
+from propagation.profiles.histories import evidence_from
 from recommender.models.participants import RemovedBar
 from recommender.participants.topics import topic_key
 from recommender.recommending import Treatment

@@ -63,24 +63,26 @@ class Ranker:
         self.standing = Standing(catalogue, readers)
         self._fit = (np.sqrt(catalogue.confidence) * self.standing.merit[catalogue.item]) ** FIT_POWER
 
-    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE) -> Similar:
+    def correlations(self, taste: Taste, known: Any = None) -> Any:
+        """With every reader. Of all that a list needs, this grows most with the number of people."""
+        return self.readers.correlations(taste.interest[None])[0] if known is None else known
+
+    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE, correlations: Any = None) -> Similar:
         """By Pearson's r of the profiles."""
-        return self.readers.most_similar(self.readers.correlations(taste.interest[None])[0], taste.key, count)
+        return self.readers.most_similar(self.correlations(taste, correlations), taste.key, count)
 
     def peers(self, taste: Taste, method: str, correlations: Any = None) -> Similar:
         """Whose readings count for this person. `ranked` prefers those who also liked the same items."""
-        likeness = (
-            self.readers.correlations(taste.interest[None])[0] if correlations is None else correlations
-        )
+        likeness = self.correlations(taste, correlations)
         if method == "ranked":
             overlap = self.standing.overlap(self.catalogue.places(taste.liked))
             overlap[self.readers.people == taste.key] = 0
             likeness = likeness * (OVERLAP_FLOOR + overlap / (overlap.max(initial=0) or 1.0))
         return self.readers.most_similar(likeness, taste.key, SIMILAR_PEOPLE)
 
-    def recommend(self, taste: Taste, method: str, count: int) -> list[Pick]:
+    def recommend(self, taste: Taste, method: str, count: int, correlations: Any = None) -> list[Pick]:
         """Never an item that the person has seen."""
-        similar = self.peers(taste, method)
+        similar = self.peers(taste, method, correlations)
         return self._picks(taste, similar, *self.choose(taste, similar, method, count))
 
     def choose(self, taste: Taste, similar: Similar, method: str, count: int) -> tuple[Ints, Floats]:

@@ -88,14 +88,15 @@ class PersonalAPIView(OntologyAPIView):
         assert isinstance(person, Person)
         return person
 
-    def adviser(self, asked: dict[str, Any]) -> Adviser:
+    def adviser(self, asked: dict[str, Any], *, serving: bool = False) -> Adviser:
         person = self.person(asked)
         if "context" in asked or "method" in asked:  # or a participant could step out of their trial group
             require(self.abilities, Ability.SEE_PEOPLE)
         if "context" in asked:
             treatment = default_treatment(self.ontology, asked["context"])
         else:
-            treatment = treatment_of(self.ontology, person)
+            looking = not serving and person.account_id != self.request.user.pk
+            treatment = treatment_of(self.ontology, person, looking=looking)
         return Adviser(
             self.ontology, person, replace(treatment, method=asked.get("method", treatment.method))
         )
@@ -115,7 +116,7 @@ class RecommendationsAPI(PersonalAPIView):
     def post(self, request: Request, slug: str) -> Response:
         """The same list, logged as shown to the person. Each item gets a `link` that logs its click."""
         asked = validated(RecommendationsQuery, request.data)
-        adviser = self.adviser(asked)
+        adviser = self.adviser(asked, serving=True)
         chosen = adviser.recommend(count=asked["count"])
         links = map(click_path, log_showing(adviser.person, chosen, Channel.PAGE))
         rows = [
@@ -201,9 +202,8 @@ class DailyRunAPI(OntologyAPIView):
     def get(self, request: Request, slug: str) -> Response:
         """When the daily run last `computed` its results, their size, and its latest `job`."""
         run, job = usable_run(self.ontology), latest_job(self.ontology)
-        return Response(
-            {"computed": run and run.computed, "job": job and job.pk, **(run.summary if run else {})}
-        )
+        sizes = {name: size for name, size in run.summary.items() if name != "encounters"} if run else {}
+        return Response({"computed": run and run.computed, "job": job and job.pk, **sizes})
 
     @extend_schema(request=None, responses={202: JobStartedSerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -12,7 +12,7 @@ from propagation.imports.sql import among
 from propagation.models import Event, FeedbackState, Item, Person
 from recommender.ranking import Pick, Ranker, Taste
 from recommender.ranking.catalogue import TOP_TOPICS
-from recommender.ranking.readers import approvals
+from recommender.ranking.readers import Vectors, approvals
 from recommender.recommending.rankers import catalogue_of, ranker_of
 from recommender.recommending.reasons import Reasons
 from recommender.recommending.treatments import Treatment, treatment_of
@@ -73,11 +73,15 @@ class Adviser:
     def ranker(self) -> Ranker:
         return ranker_of(self.treatment)
 
+    @cached_property
+    def _correlations(self) -> Vectors:
+        return self.ranker.correlations(self.taste)
+
     def recommend(self, method: str | None = None, count: int = 10) -> list[Recommendation]:
         if not 1 <= count <= MOST_RECOMMENDED:
             raise InputError(f"count must be from 1 to {MOST_RECOMMENDED}, not {count}.")
         method = method or self.treatment.method
-        return self._described(self.ranker.recommend(self.taste, method, count), method)
+        return self._described(self.ranker.recommend(self.taste, method, count, self._correlations), method)
 
     def rerank(self, item_pks: Iterable[int]) -> list[Recommendation]:
         keys = list(dict.fromkeys(item_pks))
@@ -91,7 +95,7 @@ class Adviser:
         return [Topic(key, snapshot.ids[key], snapshot.labels[key], float(interest[key])) for key in keys]
 
     def similar_people(self, count: int = 10) -> list[SimilarPerson]:
-        readers, similar = self.ranker.readers, self.ranker.similar(self.taste, count)
+        readers, similar = self.ranker.readers, self.ranker.similar(self.taste, count, self._correlations)
         keys = readers.people[similar.rows].tolist()
         people = Person.objects.published(self.ontology.pk).in_bulk(keys)
         shared = (readers.shared_topics(self.taste.interest, row).tolist() for row in similar.rows)
@@ -131,13 +135,17 @@ def recommend(
 
 def rerank(ontology: Ontology, person: Person, item_pks: Iterable[int]) -> list[Recommendation]:
     """These items, seen or not, with the most interesting first."""
-    return Adviser(ontology, person).rerank(item_pks)
+    return _looking_at(ontology, person).rerank(item_pks)
 
 
 def top_topics(ontology: Ontology, person: Person, count: int = TOP_TOPICS) -> list[Topic]:
-    return Adviser(ontology, person).top_topics(count)
+    return _looking_at(ontology, person).top_topics(count)
 
 
 def similar_people(ontology: Ontology, person: Person, count: int = 10) -> list[SimilarPerson]:
     """Only for those who may see individual people."""
-    return Adviser(ontology, person).similar_people(count)
+    return _looking_at(ontology, person).similar_people(count)
+
+
+def _looking_at(ontology: Ontology, person: Person) -> Adviser:
+    return Adviser(ontology, person, treatment_of(ontology, person, looking=True))

@@ -1,7 +1,8 @@
 """The ranker that a request uses: today's catalogue, with the readers that the daily run stored."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from core.derived import load_arrays
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import Evidence
-from propagation.engine.arrays import Ints
+from propagation.engine.arrays import Floats, Ints, chunk_starts
+from propagation.engine.joining import joined
 from propagation.models import Event, Item
-from propagation.profiles.groups import evidence_from, whole_history
+from propagation.profiles.checkpoints import event_count
+from propagation.profiles.histories import CHUNK_EVENTS, History, event_counts, evidence_from, history_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
@@ -50,8 +53,26 @@ def usable_run(ontology: Ontology, treatment: str = "") -> DailyRun | None:
     return runs.exclude(file="").first()
 
 
+def histories_in_turn(ontology: Ontology) -> Iterator[tuple[int, History]]:
+    """Everybody's, a stretch of the roster at a time, with the number at which each stretch begins."""
+    people = np.arange(len(roster_of(ontology)))
+    firsts = chunk_starts(event_counts(ontology, people), CHUNK_EVENTS).tolist()
+    for start, end in pairwise([0, *firsts, len(people)]):
+        yield start, history_of(ontology, people[start:end], slice(start, end))
+
+
 def everyones_evidence(treatment: Treatment) -> Evidence:
-    return evidence_from(treatment.setup, treatment.admitted(whole_history(treatment.setup.ontology)))
+    histories = histories_in_turn(treatment.setup.ontology)
+    return joined(evidence_from(treatment.setup, treatment.admitted(history)) for _, history in histories)
+
+
+def _everyones_approvals(setup: Setup) -> tuple[Ints, Ints, Floats]:
+    parts = []
+    for start, history in histories_in_turn(setup.ontology):
+        person, item, time = approvals(history.log, setup.weights, setup.at)
+        parts.append((person + start, item, time))
+    person, item, time = map(np.concatenate, zip(*parts, strict=True))
+    return person, item, time
 
 
 def compute_readers(
@@ -65,7 +86,7 @@ def compute_readers(
         catalogue_of(setup),
         setup.model,
         evidence,
-        approvals(whole_history(ontology).log, setup.weights, setup.at),
+        _everyones_approvals(setup),
         keys=roster_of(ontology).pks,
         quality=([item for _, item in latest], list(latest.values())),
         progress=progress,
@@ -77,7 +98,7 @@ def _readers_of(treatment: Treatment) -> Readers:
     setup, ontology = treatment.setup, treatment.setup.ontology
     if stored := _stored(ontology, treatment.name):
         return stored
-    if not Event.objects.published(ontology.pk).order_by()[MOST_EVENTS_IN_REQUEST:].exists():
+    if event_count(ontology) <= MOST_EVENTS_IN_REQUEST:
         key = ontology.uid, setup.key, treatment.may_draw
         return _readers.get(key, lambda: compute_readers(treatment, everyones_evidence(treatment)))
     return _stored(ontology, "") or _readers.get("nobody", Readers.nobody)

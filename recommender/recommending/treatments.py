@@ -10,7 +10,8 @@ from typing import Any
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, Parameters
 from propagation.models import Person
-from propagation.profiles.groups import Group, History, own_history
+from propagation.profiles.groups import Group
+from propagation.profiles.histories import History, own_history
 from propagation.profiles.setup import Setup, context_named
 from recommender.ranking.methods import DEFAULT_METHOD, checked_method
 from recommender.signals import choosing_treatment, listing_treatments
@@ -74,10 +75,11 @@ def default_treatment(ontology: Ontology, context: str | None = None) -> Treatme
     return Treatment(Setup.saved(ontology, context_named(ontology, context), present()))
 
 
-def treatment_of(ontology: Ontology, person: Person) -> Treatment:
+def treatment_of(ontology: Ontology, person: Person, *, looking: bool = False) -> Treatment:
+    """Being served makes a newcomer join a running trial. Somebody else's `looking` does not."""
     default = default_treatment(ontology)
     answers: list[tuple[Any, Any]] = choosing_treatment.send(
-        Treatment, ontology=ontology, person=person, default=default
+        Treatment, ontology=ontology, person=person, default=default, looking=looking
     )
     return next((treatment for _, treatment in answers if isinstance(treatment, Treatment)), default)
 

@@ -1,5 +1,6 @@
 """Trials, their groups, and who is in which. Times are seconds since 1970, as for events."""
 
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -47,7 +48,7 @@ class Trial(models.Model):
     @property
     def people_erased(self) -> int:
         """Of those who were given a place. Undoing the import that brought a person counts too."""
-        return max(self.enrolled - Assignment.objects.filter(group__trial=self).count(), 0)
+        return max(self.enrolled - sum(group.people for group in self.groups.all()), 0)
 
 
 class TrialGroup(models.Model):
@@ -73,6 +74,11 @@ class TrialGroup(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def people(self) -> int:
+        """Lists annotate it."""
+        return self.assignments.count()
 
     @property
     def treatment_name(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Count, Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -65,7 +66,7 @@ class TrialPlanSerializer(TrialWordsSerializer):
 
 
 class TrialGroupSerializer(serializers.ModelSerializer[TrialGroup]):
-    people = serializers.IntegerField(source="assignments.count")
+    people = serializers.IntegerField()
 
     class Meta:
         model = TrialGroup
@@ -129,7 +130,9 @@ class TrialsAPI(TrialView):
     @extend_schema(operation_id="trials_list", responses=TrialSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """All trials, oldest first."""
-        return Response(TrialSerializer(self.ontology.trials.defer("result"), many=True).data)
+        groups = Prefetch("groups", TrialGroup.objects.annotate(people=Count("assignments")).order_by("pk"))
+        trials = self.ontology.trials.defer("result").prefetch_related(groups)
+        return Response(TrialSerializer(trials, many=True).data)
 
     @extend_schema(request=TrialPlanSerializer, responses={201: TrialSerializer})
     def post(self, request: Request, slug: str) -> Response:

@@ -8,8 +8,9 @@ from core.derived import load_arrays, save_arrays
 from core.memo import Memo
 from propagation.calibration.crowd import MOST_EVENTS_IN_REQUEST, Crowd
 from propagation.engine.calibrated import Fit, fit, observe
-from propagation.models import Calibration, Event
-from propagation.profiles.groups import whole_history
+from propagation.models import Calibration
+from propagation.profiles.checkpoints import event_count
+from propagation.profiles.histories import whole_history
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 from studies.models import TrialGroup
@@ -35,7 +36,7 @@ def current_crowd(group: TrialGroup, setup: Setup, *, may_wait: bool = False) ->
     stored = _stored(group) if group.crowd_epoch == ontology.feedback.epoch else None
     if stored and group.crowd_week >= week:
         return stored
-    if not may_wait and Event.objects.published(ontology.pk).order_by()[MOST_EVENTS_IN_REQUEST:].exists():
+    if not may_wait and event_count(ontology) > MOST_EVENTS_IN_REQUEST:
         return stored or Crowd(Calibration(), None)
     crowd = learn_crowd(group, setup, week)
     assert crowd.fit

@@ -13,8 +13,8 @@ from propagation.calibration.crowd import Crowd
 from propagation.engine import Declarations, EventLog
 from propagation.engine.arrays import Floats, Ints, Mask, ints
 from propagation.models import Declaration
-from propagation.profiles.groups import History, evidence_from, whole_history
-from propagation.profiles.roster import roster_of
+from propagation.profiles.histories import History, evidence_from
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup
 from recommender.models.recommending import Channel, Click, Showing
 from recommender.ranking import Taste
@@ -108,9 +108,8 @@ class ObservedGroup:
     @cached_property
     def _log(self) -> EventLog:
         """All that these people ever did."""
-        log = whole_history(self.ontology).log
-        person = positions(self.people, roster_of(self.ontology).pks)[log.person]
-        return replace(log, person=person, people=len(self.people)).take(person >= 0)
+        log = ledger_of(self.ontology).log_of(self.people)
+        return replace(log, person=positions(self.people, log.person), people=len(self.people))
 
     @cached_property
     def _drawings(self) -> Floats:

@@ -6,17 +6,16 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from core.jobs import JobRun, JobStopped, job_kind, start_job
 from core.models import Job
-from propagation.models import Event
 from propagation.people.events import moment
 from propagation.population.inputs import digest
+from propagation.profiles.checkpoints import event_count
 from recommender.models.recommending import Showing
 from studies.models import Assignment, Trial
-from studies.trials.enrolling import enrol_newcomers
 from studies.trials.measuring.comparing import summarise
 from studies.trials.measuring.measures import DAY, MEASURES, WEEK
 from studies.trials.measuring.wording import finding, verdict
@@ -43,8 +42,6 @@ class Figures(NamedTuple):
 
 
 def figures_of(trial: Trial, *, refresh: bool = False) -> Figures:
-    if trial.is_running:
-        enrol_newcomers(trial.ontology)
     inputs = _inputs(trial)
     if inputs == trial.inputs:
         return Figures(trial.result)
@@ -116,8 +113,6 @@ def figure_rows(result: dict[str, Any]) -> Iterator[list[Any]]:
 
 def assignment_rows(trial: Trial) -> list[list[Any]]:
     """Rows of `ASSIGNMENT_COLUMNS`."""
-    if trial.is_running:
-        enrol_newcomers(trial.ontology)
     assigned = Assignment.objects.filter(group__trial=trial, person__batch__version__isnull=False)
     rows = assigned.order_by("pk").values_list("person__ident", "group__name", "joined")
     return [[person, group, moment(joined).isoformat()] for person, group, joined in rows]
@@ -132,20 +127,20 @@ def _store(trial: Trial, progress: Progress = lambda done, step: None) -> dict[s
 def _inputs(trial: Trial) -> str:
     """`EPOCH:REST`. Clicks and drawings raise the feedback's version, and showings do not."""
     state, day = trial.ontology.feedback, (_until(trial) - trial.started) // DAY
-    people = Assignment.objects.filter(group__trial=trial).aggregate(Count("pk"), Max("pk"))
-    shown = _showings(trial).aggregate(Count("pk"), Max("pk"))
-    return f"{state.epoch}:{digest(state.version, state.tags_version, day, trial.ended, people, shown)}"
+    shown = Showing.objects.aggregate(Max("pk")) if trial.is_running else None  # anybody's, which is quick
+    rest = digest(state.version, state.tags_version, day, trial.ended, trial.enrolled, shown)
+    return f"{state.epoch}:{rest}"
 
 
 def _is_large(trial: Trial) -> bool:
     days, groups = (_until(trial) - trial.started) // DAY + 1, trial.groups.all()
-    profiles = Assignment.objects.filter(group__trial=trial).count() * days
-    counted = Event.objects.published(trial.ontology_id), _showings(trial)
+    profiles = trial.enrolled * days
     return (
         profiles > MOST_PROFILES_IN_REQUEST
         or profiles * trial.ontology.concepts.count() > MOST_CELLS_IN_REQUEST
         or (days > 7 and any(group.parameters["model"] == "calibrated" for group in groups))
-        or any(rows.order_by()[MOST_ROWS_IN_REQUEST:].exists() for rows in counted)
+        or event_count(trial.ontology) > MOST_ROWS_IN_REQUEST
+        or _showings(trial).order_by()[MOST_ROWS_IN_REQUEST:].exists()
     )
 
 

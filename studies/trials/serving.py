@@ -13,11 +13,11 @@ from studies.trials.pinning import pinned_treatment
 _GROUPS = TrialGroup.objects.select_related("trial").defer("trial__result")
 
 
-def treatment_in_trial(ontology: Ontology, person: Person) -> Treatment | None:
+def treatment_in_trial(ontology: Ontology, person: Person, *, looking: bool) -> Treatment | None:
     if not Trial.objects.filter(ontology=ontology, ended=None).exists():
         return None
     own = _GROUPS.filter(assignments__person=person, assignments__running=True)
-    group = own.first() or (enrol(ontology, person) and own.first())
+    group = own.first() or (not looking and enrol(ontology, person) and own.first())
     return pinned_treatment(ontology, group, present(), partial(current_crowd, group)) if group else None
 
 

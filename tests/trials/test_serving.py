@@ -12,6 +12,7 @@ from recommender.models.recommending import DailyRun
 from recommender.recommending import recommend, treatment_of
 from studies.models import Assignment
 from studies.trials import crowds, pinning
+from studies.trials.enrolling import enrol_newcomers
 from studies.trials.managing import delete_trial, end_trial
 from tests.trials.simulating import backdate
 
@@ -46,10 +47,24 @@ def test_newcomers_join_and_nobody_moves(library):
     before = groups_in(trial)
     library.crowd(6)
     name = served(library, "p0").name
-    library.figures(trial)
+    enrol_newcomers(library.ontology)
     assert served(library, "p0").name == name != ""
     assert groups_in(trial).items() >= before.items()
     assert Counter(groups_in(trial).values()) == {"A": 5, "B": 5}
+
+
+def test_looking_at_a_newcomer_does_not_enrol_them(library, client_as):
+    trial, admin, who = library.start(), client_as("admin"), {"person": "p0"}
+    library.crowd(1)
+    api, pages = f"/api/v1/ontologies/{library.slug}/", f"/o/{library.slug}/"
+    calls = ["recommendations/", "similar-people/", "library/search/", "privacy/download/"]
+    calls += [f"trials/{trial.pk}/{part}" for part in ("figures/", "assignments.csv")]
+    for address in [pages + "recommendations/", *(api + call for call in calls)]:
+        assert admin.get(address, {**who, "q": "alba"}).status_code == 200, address
+    assert admin.post(api + "rerank/", {**who, "items": ["alba1"]}).status_code == 200
+    assert "p0" not in groups_in(trial)
+    admin.post(api + "recommendations/", who)
+    assert "p0" in groups_in(trial)
 
 
 def test_each_group_is_served_its_own_way_until_the_end(library, run_jobs):
