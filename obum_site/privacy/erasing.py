@@ -18,6 +18,7 @@ from ontology_admin.models import Ontology
 from propagation.imports.sql import among
 from propagation.imports.writer import locked
 from propagation.models import Batch, Erasure
+from recommender.coldstart.experiments import note_erasures
 
 from . import derived, rows, sources, uploads
 from .accounts import close_account, loses_account
@@ -122,6 +123,7 @@ def _scrub(run: JobRun, ontology: Ontology, erasures: Sequence[Erasure], began: 
 def _scrub_inputs(run: JobRun, ontology: Ontology, erasures: Sequence[Erasure], done: float) -> list[str]:
     run.progress(done, "Searching uploads and sources")
     subject = _subject(erasures)
+    note_erasures(ontology, {erasure.pk: _subject([erasure]).idents for erasure in erasures})
     sources.scrub_authors(ontology, subject)
     lost = {
         "waiting upload": uploads.scrub_waiting_uploads(ontology, subject),

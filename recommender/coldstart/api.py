@@ -150,7 +150,9 @@ class ExperimentAPI(ColdStartAPIView):
     @extend_schema(tags=TAGS, parameters=[OpenApiParameter("download", enum=["csv"])], responses=OBJECT)
     def get(self, request: Request, slug: str, job_id: int) -> HttpResponseBase:
         """The figures of a finished experiment."""
-        result = get_object_or_404(experiments.experiments_of(self.ontology), pk=job_id).result
+        result = experiments.figures_of(
+            get_object_or_404(experiments.experiments_of(self.ontology), pk=job_id)
+        )
         if request.query_params.get("download"):
             return csv_download("cold-start-experiment", *experiments.result_table(result))
         return Response(result)

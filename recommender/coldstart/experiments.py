@@ -1,5 +1,6 @@
 """The bootstrapping experiment as a job, whose result holds all its figures."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +38,23 @@ def experiment(
 
 def experiments_of(ontology: Ontology) -> QuerySet[Job]:
     return ontology.jobs.filter(kind=experiment.name, state=Job.State.DONE).order_by("-pk")
+
+
+def note_erasures(ontology: Ontology, idents: Mapping[int, Collection[str]]) -> None:
+    """`idents` are those of each erasure. Call it while publications and relations still name them."""
+    jobs = list(experiments_of(ontology))
+    known = knowledge_of(ontology).network.index if jobs else {}
+    if named := {erasure for erasure, own in idents.items() if any(ident in known for ident in own)}:
+        for job in jobs:
+            job.result["erasures"] = sorted(named.union(job.result.get("erasures", ())))
+            job.save(update_fields=["result"])
+
+
+def figures_of(job: Job) -> dict[str, Any]:
+    """`people_erased` counts those in its publications and relations who have been erased since."""
+    figures = dict(job.result)
+    erasures = figures.pop("erasures", ())
+    return figures | {"people_erased": len(erasures)}
 
 
 def result_table(result: dict[str, Any]) -> tuple[list[str], list[list[Any]]]:

@@ -1,6 +1,6 @@
 """Initial profiles from what is stored now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -15,7 +15,7 @@ from ontology_admin.models import Ontology
 from propagation.engine import Parameters
 from propagation.imports.sql import among
 from propagation.models import Event, Person
-from propagation.profiles.groups import History, evidence_from
+from propagation.profiles.histories import History, evidence_from
 from propagation.profiles.setup import Setup, context_named
 from propagation.profiles.stored import load_events
 from recommender.coldstart.knowledge import knowledge_of
@@ -24,9 +24,9 @@ from recommender.community.practice import communities
 from recommender.community.profiles import Method, borrowed
 
 
-def given_events(ontology: Ontology) -> QuerySet[Event]:
-    """What people did themselves, so that no initial profile is made from another."""
-    return Event.objects.published(ontology.pk).filter(batch__estimated=False)
+def events_by(people: Iterable[int]) -> QuerySet[Event]:
+    """Not `published`, with which SQLite would go through all the ontology's events."""
+    return Event.objects.filter(person__in=among(list(people)), duplicate=False, batch__version__isnull=False)
 
 
 def person_keys(ontology: Ontology, idents: Sequence[str]) -> dict[str, int]:
@@ -90,7 +90,8 @@ class Newcomers:
         keys = person_keys(ontology, [network.people[peer] for peer in peers])
         if not keys:
             return csr_array(shape)
-        log = load_events(given_events(ontology).filter(person__in=among(list(keys.values()))))
+        # What people did themselves, so that no initial profile is made from another.
+        log = load_events(events_by(keys.values()).filter(batch__estimated=False))
         number = {key: network.index[ident] for ident, key in keys.items()}
         log = replace(log, person=np.array([number[key] for key in log.person.tolist()]), people=shape[0])
         # The calibrated model keeps its evidence in another form; any other gives summed feedback.

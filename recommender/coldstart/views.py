@@ -12,7 +12,7 @@ from ontology_admin.models import Ontology
 from propagation.profiles.roster import roster_of
 from recommender.coldstart.bootstrapping import bootstrap_of, bootstraps_of, without_feedback
 from recommender.coldstart.describing import find_people
-from recommender.coldstart.experiments import experiments_of
+from recommender.coldstart.experiments import experiments_of, figures_of
 from recommender.coldstart.knowledge import knowledge_of
 from recommender.coldstart.sources import sources_of
 from recommender.community.experiment import MEASURES, SERIES, Design, settled
@@ -82,6 +82,7 @@ def experiment(request: HttpRequest, ontology: Ontology) -> HttpResponse:
     if run:
         series = run.result["series"]
         values |= {
+            "erased": figures_of(run)["people_erased"],
             "design": run.result["design"],
             "method": run.result["method"],
             "figures": {"series": series, "titles": SERIES, "measures": MEASURES},

@@ -4,11 +4,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from core.models import Job
+from obum_site.privacy.erasing import erase_person
 from ontology_admin.models import Ontology
 from propagation.imports import add_feedback, add_items
 from propagation.models import Event, FeedbackState, Person
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup, context_named
-from propagation.profiles.stored import all_events
 from recommender.community.exporting import SYNTAXES
 from recommender.recommending import recommend
 from studies.lab.stored import load
@@ -114,11 +115,11 @@ def test_the_lab_never_tests_on_an_initial_profile(api):
     add_feedback(api.ontology, [{"person": "b", "concept": "white", "action": "like", "time": WHEN}])
     api.post("bootstrap", person="a", variant="new-system")
     ontology = Ontology.objects.get()
-    given = len(all_events(ontology)) - len(stored("a"))
+    given = len(ledger_of(ontology)) - len(stored("a"))
     assert (
         len(load(Setup.saved(ontology, context_named(ontology))).history.log)
         == given
-        < len(all_events(ontology))
+        < len(ledger_of(ontology))
     )
 
 
@@ -126,6 +127,17 @@ def test_an_authorship_already_in_the_feedback_is_not_doubled(api):
     add_feedback(api.ontology, [{"person": "a", "item": "i1", "action": "author", "time": WHEN}])
     api.post("bootstrap", person="a", variant="new-system")
     assert stored("a") == [("i1", 1), ("i2", 0.5)]
+
+
+def test_an_experiment_says_when_people_in_it_were_erased(api):
+    add_items(api.ontology, [{"item": "i6", "concept": "asti", "authors": "a; b", "year": 2021}])
+    job = api.finish(api.post("experiments", start=2021, years=1))
+    for ident, erased in ("reader", 0), ("a", 1):
+        erase_person(Ontology.objects.get(), ident, None)
+        api.run_jobs()
+        assert api.get(f"experiments/{job.pk}").json()["people_erased"] == erased
+        page = api.client.get(f"/o/{api.ontology.slug}/coldstart/experiment/").text
+        assert ("1 person who has since been erased" in page) == bool(erased)
 
 
 def test_everyone_means_those_without_feedback(api):
