@@ -11,8 +11,9 @@ from core.memo import Memo
 from core.models import Job
 from propagation.calibration.fitting import calibration_of, fit_inputs, is_usable, refit, start_refit
 from propagation.engine.calibrated import SMALLEST_CROWD, Fit
-from propagation.models import Calibration, Context, Event
+from propagation.models import Calibration, Context
 from propagation.population.inputs import same_definition
+from propagation.profiles.checkpoints import event_count
 
 MOST_EVENTS_IN_REQUEST = 100_000
 MOST_EVENTS_TO_OUTGROW = 2_000  # a fit of so few is redone in the request once they have grown by half
@@ -93,7 +94,7 @@ def _is_far_behind(calibration: Calibration, context: Context) -> bool:
 
 
 def _has_more(context: Context, events: int) -> bool:
-    return Event.objects.published(context.ontology_id).order_by()[events:].exists()
+    return event_count(context.ontology) > events
 
 
 def _has_just_stopped(job: Job | None, now: datetime) -> bool:

@@ -14,7 +14,7 @@ from propagation.engine.arrays import Floats, Ints, Mask
 from propagation.engine.ranking import PRECISION
 from propagation.impact.sampling import Sample
 from propagation.population.chunks import PEOPLE_PER_STEP, THREADED_FROM_CONCEPTS, THREADS
-from propagation.profiles.groups import evidence_from, whole_evidence
+from propagation.profiles.histories import evidence_from, whole_evidence
 from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT, cohorts_of, roster_of
 from propagation.profiles.setup import Setup
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from propagation.models import Event, Person
+from propagation.profiles.estimates import AUTHOR
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 
@@ -19,6 +20,7 @@ EFFECTS = {
     "outside": "Outside this context",
     "surface": "On the surface of this context",
     "replaced": "Replaced by a later rating",
+    "overtaken": "An estimate, replaced by an author event",
     "weightless": "The action has no weight",
 }
 PLAIN_FIELDS = ("action", "value", "rating", "low", "high", "quality")
@@ -40,8 +42,10 @@ def events_of(person: Person) -> QuerySet[Event]:
 def describe_events(setup: Setup, person: Person, rows: slice = slice(None)) -> Iterator[Row]:
     start, tagged, _ = tags_of(setup.ontology).by_item
     fields = ("pk", "time", "concept", "item", "item__ident", "item__title", *PLAIN_FIELDS)
-    standing = _standing_ratings(setup, person)
-    for event in events_of(person).values(*fields)[rows]:
+    events = list(events_of(person).values(*fields, "batch__estimated")[rows])
+    standing = _standing_ratings(setup, person) if any(e["rating"] is not None for e in events) else set()
+    overtaken = _overtaken(person, [event for event in events if event["batch__estimated"]])
+    for event in events:
         item, concepts = event["item"], []
         if event["concept"] is not None:
             concepts = [event["concept"]]
@@ -55,8 +59,17 @@ def describe_events(setup: Setup, person: Person, rows: slice = slice(None)) -> 
             "item": event["item__ident"],
             "title": event["item__title"],
             "concepts": [setup.snapshot.describe(key) for key in shown],
-            "effect": _effect(setup, event, targets, event["pk"] in standing),
+            "effect": "overtaken"
+            if event["pk"] in overtaken
+            else _effect(setup, event, targets, event["pk"] in standing),
         }
+
+
+def _overtaken(person: Person, estimates: list[Row]) -> set[int]:
+    if not estimates:
+        return set()
+    authored = set(events_of(person).filter(action=AUTHOR).exclude(item=None).values_list("item", flat=True))
+    return {event["pk"] for event in estimates if event["item"] in authored}
 
 
 def _standing_ratings(setup: Setup, person: Person) -> set[int]:

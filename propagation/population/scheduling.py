@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError
 from django.utils import timezone
 
+from core.jobs.queue import REST_FACTOR
 from core.models import Job
 from ontology_admin.access import published
 from ontology_admin.models import Ontology
@@ -50,7 +51,8 @@ def _refresh(ontology: Ontology, now: datetime) -> None:
     watched = [_watch(context, inputs_of(context, data), now) for context in contexts]
     if any(population.job and not population.job.is_finished for population in watched):
         return
-    if due := [population for population in watched if _is_due(population, now)]:
+    rest_ends = max((_rest_end(population.job) for population in watched if population.job), default=now)
+    if due := [population for population in watched if _is_due(population, now, rest_ends)]:
         start_propagation(min(due, key=lambda population: population.stale_since or now).context)
 
 
@@ -68,17 +70,22 @@ def _watch(context: Context, inputs: str, now: datetime) -> Population:
     return population
 
 
-def _is_due(population: Population, now: datetime) -> bool:
+def _is_due(population: Population, now: datetime, rest_ends: datetime) -> bool:
     if not (population.stale_since and population.seen_since) or is_suspended(population, population.seen):
         return False
     is_settled = now - population.seen_since >= QUIET or now - population.stale_since >= LONGEST_WAIT
-    return is_settled and _has_rested(population, now)
+    return is_settled and _has_rested(population, now, rest_ends)
 
 
-def _has_rested(population: Population, now: datetime) -> bool:
-    """New data waits as long as the last job took, so that a stream of events never fills a worker's day."""
+def _rest_end(job: Job) -> datetime:
+    finished = job.finished or job.created
+    return finished + REST_FACTOR * (finished - (job.started or finished))
+
+
+def _has_rested(population: Population, now: datetime, rest_ends: datetime) -> bool:
+    """New data waits for the rest after any context's job, as all workers may help with each of those."""
     job = population.job
     if not (job and job.started and job.finished and same_definition(population.seen, population.attempted)):
         return True
     pause = RETRY_PAUSE * population.attempts if job.state == Job.State.FAILED else timedelta()
-    return now - job.finished >= max(pause, job.finished - job.started)
+    return now >= max(job.finished + pause, rest_ends)

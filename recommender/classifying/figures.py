@@ -5,24 +5,27 @@ from typing import Any
 
 from django.db.models import Count, F
 
+from core.memo import Memo
 from core.models import Job
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.imports.tagging import machine_tags
 from propagation.profiles.setup import hierarchy_of
 from recommender.classifier.task import leaves_of
-from recommender.classifying.training import example_tags, inputs_of, untagged_items
+from recommender.classifying.lists import count_untagged
+from recommender.classifying.training import example_tags, inputs_of
 from recommender.models.classifying import Classification, Correction
 
 ENOUGH_EXAMPLES = 7
 LISTED = 50
 
+_counts: Memo[dict[str, Any]] = Memo(size=8)
+
 
 def overview(ontology: Ontology) -> dict[str, Any]:
     settings = Classification.objects.filter(ontology=ontology).first() or Classification(ontology=ontology)
     snapshot, report, job = snapshot_of(ontology), settings.report, settings.job
-    examples = _examples_by_concept(ontology, snapshot)
-    tagged = machine_tags(ontology.pk).count()
+    key = ontology.uid, snapshot.revision, ontology.feedback.tags_version
     waiting = Correction.objects.filter(ontology=ontology, state=Correction.State.PROPOSED)
     inputs = inputs_of(settings, ontology.revision, ontology.feedback.tags_version)
     return {
@@ -33,14 +36,21 @@ def overview(ontology: Ontology) -> dict[str, Any]:
         "stale": bool(report) and report["inputs"] != inputs,
         "job": job.pk if job and not job.is_finished else None,
         "error": job.error if job and job.state == Job.State.FAILED else "",
+        **_counts.get(key, lambda: _count(ontology, snapshot)),
+        "proposals": waiting.values("item", "concept").distinct().count(),
+        "validation": _validation(snapshot, report) if report else None,
+        "corrected": most_corrected(ontology),
+    }
+
+
+def _count(ontology: Ontology, snapshot: Snapshot) -> dict[str, Any]:
+    examples, tagged = _examples_by_concept(ontology, snapshot), machine_tags(ontology.pk).count()
+    return {
         "examples": example_tags(ontology.pk).values("item").distinct().count(),
         "concepts": len(examples),
         "tagged": tagged,
-        "untagged": untagged_items(ontology.pk).count() - tagged,
-        "proposals": waiting.values("item", "concept").distinct().count(),
-        "validation": _validation(snapshot, report) if report else None,
+        "untagged": count_untagged(ontology) - tagged,
         **_short_of_examples(snapshot, examples),
-        "corrected": most_corrected(ontology),
     }
 
 

@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.db.models.functions import Left
 from django.urls import reverse
 
+from core.memo import Memo
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from propagation.models import Item, Tag
@@ -18,6 +19,12 @@ from recommender.models.classifying import Correction, Guess
 EXCERPT = 600
 Listing = dict[str, Any]
 
+_untagged: Memo[int] = Memo(size=32)
+
+
+def count_untagged(ontology: Ontology) -> int:
+    return _untagged.get((ontology.uid, ontology.feedback.tags_version), untagged_items(ontology.pk).count)
+
 
 def least_certain(ontology: Ontology, page: slice, *, concept: int | None = None, words: str = "") -> Listing:
     """Items that people have not tagged, or those of them guessed as a concept or with words in the title."""
@@ -26,7 +33,11 @@ def least_certain(ontology: Ontology, page: slice, *, concept: int | None = None
         items = items.filter(guess__concept=concept)
     items = items.filter(*(Q(title__icontains=word) for word in words.split()))
     ordered = items.order_by(F("guess__confidence").asc(nulls_last=True), "pk").values_list("pk", flat=True)
-    return {"count": items.count(), "items": list(_described(ontology, list(ordered[page])).values())}
+    count = count_untagged(ontology) if concept is None and not words else items.count()
+    return {
+        "count": count,
+        "items": list(_described(ontology, list(ordered[page]) if count else []).values()),
+    }
 
 
 def proposals(ontology: Ontology, page: slice) -> Listing:
