@@ -51,7 +51,9 @@ class JobRun:
         self._step, self._reported = step or self._step, time.monotonic()
         if is_new_step and self._on_step:
             self._on_step(step)
-        if not self.claim.filter(cancel_requested=False).update(progress=fraction, step=self._step):
+        wanted = self.claim.filter(cancel_requested=False)
+        # On a crowded machine, the thread that renews the lease may get less time than the work does.
+        if not wanted.update(progress=fraction, step=self._step, lease=new_lease()):
             raise JobStopped
 
     def should_stop(self) -> bool:

@@ -17,7 +17,7 @@ from tests.every_feature.transports import HttpBrowser
 from tests.running_site import ROOT, Site, descendants, is_alive, wait_until
 from tests.services import Redis, postgres, postgres_programs
 
-LEASE_SECONDS = 4
+LEASE_SECONDS = 6
 
 
 @contextmanager
