@@ -19,7 +19,7 @@ from core.tables import Table, csv_lines
 from core.tables.writing import unguard_formula
 from ontology_admin.models import Ontology
 from propagation.imports.checking import check_feedback, interpret_for
-from propagation.imports.fingerprints import Fingerprinter
+from propagation.imports.fingerprints import fingerprints_of
 from propagation.imports.sql import among
 from propagation.imports.staging import discard, upload_content
 from propagation.models import Batch, Event, Person
@@ -121,9 +121,9 @@ def _would_count_twice(batch: Batch, waiting: Waiting) -> bool:
         rows, _ = check_feedback(batch.ontology, waiting.table, waiting.interpretation, any_item=True)
     except InputError:
         return False
-    prints = Fingerprinter(batch.ontology.uid.hex, waiting.digest).of_rows(rows, slice(None))
+    prints = fingerprints_of(rows, batch.ontology.uid.hex, waiting.digest).value.tolist()
     bare = [mark for mark, time, name in zip(prints, rows.time, rows.id, strict=True) if time is name is None]
-    sample = [mark for mark in bare[:: len(bare) // ROWS_COMPARED + 1] if mark is not None]
+    sample = bare[:: len(bare) // ROWS_COMPARED + 1]
     return bool(sample) and Event.objects.filter(fingerprint__in=among(sample)).exists()
 
 

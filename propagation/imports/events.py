@@ -2,24 +2,34 @@
 
 A batch keeps every row that it supplied, and marks as a duplicate each one that a published batch
 supplied first. Undoing that batch then only has to lift the marks.
+
+A commit rewrites each index page that it touches, and fingerprints touch them at random. So a long file
+is written person by person, which confines a chunk to a stretch of the index by person, and in chunks
+that grow with the table, which keeps the pages rewritten for each row about level.
 """
 
 import time
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from itertools import compress
-from typing import Any, cast
+from typing import Any
 
-from django.db.models import F, QuerySet
+import numpy as np
+from django.db import connection
+from django.db.models import F, Max, QuerySet
+from numpy.typing import NDArray
 
 from core.bulk import insert_rows
-from propagation.imports.fingerprints import Fingerprinter
-from propagation.imports.sql import among
+from propagation.imports.fingerprints import Fingerprints, fingerprints_of
+from propagation.imports.sql import among, cache_for
 from propagation.imports.writer import Subject, Writer, hidden, keys_of
 from propagation.models import Batch, Event, FeedbackState, Item, Person
 from propagation.reading import FeedbackRows
 
 PLAIN_FIELDS = ("concept", "value", "rating", "low", "high", "quality")
+EVENTS_PER_GROWTH = 1_200_000
+MOST_GROWTH = 6  # other writers wait for a chunk
 
 
 class EventWriter(Writer):
@@ -31,51 +41,76 @@ class EventWriter(Writer):
         super().__init__(batch, len(rows), rows.bad_rows)
         self.rows = rows
         self.items = items
+        self.file_digest = file_digest
         self.people: dict[str, int] = {}
         self.now = time.time()
-        self.fingerprinter = Fingerprinter(batch.ontology.uid.hex, file_digest)
-        self.prints: list[int | None] = []
-        self.firsts: list[bool] = []  # false where an earlier row of this batch has the same id
-        self.supplied: set[int] = set()
-        self.duplicates: set[int] = set()
+        self.is_duplicate = np.zeros(self.size, bool)
         # What was published when the first duplicates were looked up.
         state = FeedbackState.objects.get(pk=batch.ontology_id)
         self.version, self.epoch = state.version, state.epoch
         self.may_repeat = state.newest_event is not None
+        if self.size > self.chunk_rows and connection.vendor == "sqlite":
+            stored = Event.objects.aggregate(last=Max("pk"))["last"] or 0
+            self.chunk_rows *= min(1 + (stored + self.size) // EVENTS_PER_GROWTH, MOST_GROWTH)
+
+    @cached_property
+    def prints(self) -> Fingerprints:
+        return fingerprints_of(self.rows, self.batch.ontology.uid.hex, self.file_digest)
+
+    @cached_property
+    def _order(self) -> NDArray[np.intp]:
+        """Each person's rows stay in file order, and new people are created in it."""
+        if self.size <= self.chunk_rows:
+            return np.arange(self.size)
+        idents = dict.fromkeys(self.rows.person)
+        stored = keys_of(self._everyone, idents)
+        in_index = sorted(idents, key=lambda ident: stored.get(ident, np.inf))
+        place = {ident: at for at, ident in enumerate(in_index)}
+        return np.fromiter(map(place.__getitem__, self.rows.person), np.int32).argsort(kind="stable")
+
+    @cached_property
+    def _plain(self) -> dict[str, list[Any]]:
+        return _in_use({name: getattr(self.rows, name) for name in PLAIN_FIELDS})
+
+    @property
+    def _everyone(self) -> QuerySet[Person]:
+        return Person.objects.filter(ontology_id=self.batch.ontology_id)
+
+    def _rows_of(self, chunk: slice) -> NDArray[np.intp]:
+        chosen = self._order[chunk]
+        return chosen[self.prints.is_first[chosen]]
 
     def prepare(self, chunk: slice) -> None:
-        prints = self.fingerprinter.of_rows(self.rows, chunk)
-        self._mark_exported(self.fingerprinter.returned)
-        distinct = set(prints)
-        if len(distinct) == len(prints) and None not in distinct and self.supplied.isdisjoint(distinct):
-            self.firsts += [True] * len(prints)
-            self.supplied.update(cast("set[int]", distinct))
-        else:
-            for fingerprint in prints:
-                self.firsts.append(fingerprint not in self.supplied)
-                if fingerprint is not None:
-                    self.supplied.add(fingerprint)
-        self.prints += prints
+        chosen, prints = self._rows_of(chunk), self.prints
+        self._mark_exported(prints.value[chosen[prints.is_returned[chosen]]].tolist())
         if self.may_repeat:
-            self.duplicates |= self._published([value for value in prints if value is not None])
+            chosen = chosen[prints.is_set[chosen]]
+            self.is_duplicate[chosen] = self._are_published(prints.value[chosen])
 
     def write(self, chunk: slice, state: FeedbackState) -> None:
-        rows, prints = self.rows, self.prints[chunk]
-        self._add_people(rows.person[chunk])
-        columns: dict[str, list[Any]] = {name: getattr(rows, name)[chunk] for name in PLAIN_FIELDS}
+        rows, chosen = self.rows, self._rows_of(chunk)
+        places = chosen.tolist()
+
+        def cells(column: list[Any]) -> list[Any]:
+            return list(map(column.__getitem__, places))
+
+        idents = cells(rows.person)
+        self._add_people(idents)
+        columns: dict[str, list[Any]] = {name: cells(column) for name, column in self._plain.items()}
         columns |= {
-            "batch": [self.batch.pk] * len(prints),
-            "person": list(map(self.people.__getitem__, rows.person[chunk])),
-            "item": list(map(self.items.get, rows.item[chunk])),
-            "action": [action or "" for action in rows.action[chunk]],
-            "time": [self.now if moment is None else moment for moment in rows.time[chunk]],
-            "fingerprint": prints,
+            "batch": [self.batch.pk] * len(places),
+            "person": list(map(self.people.__getitem__, idents)),
+            "item": list(map(self.items.get, cells(rows.item))) if self.items else [],
+            "action": [action or "" for action in cells(rows.action)],
+            "time": [self.now if moment is None else moment for moment in cells(rows.time)],
+            "fingerprint": self.prints.cells(chosen),
         }
-        # sqlite3 binds None and booleans several times slower than other values.
-        columns = {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
-        if not self.duplicates.isdisjoint(prints):
-            columns["duplicate"] = [int(fingerprint in self.duplicates) for fingerprint in prints]
-        insert_rows(Event, list(columns), compress(zip(*columns.values(), strict=True), self.firsts[chunk]))
+        columns = _in_use(columns)
+        if (marks := self.is_duplicate[chosen]).any():
+            columns["duplicate"] = marks.astype(int).tolist()
+        if places:
+            with cache_for(len(places)):
+                insert_rows(Event, list(columns), zip(*columns.values(), strict=True))
 
     def _mark_exported(self, prints: list[int]) -> None:
         """An exported event that had no fingerprint gets one, so that its copy is found to be a duplicate."""
@@ -89,32 +124,25 @@ class EventWriter(Writer):
 
     def _add_people(self, idents: list[str]) -> None:
         batch = self.batch
-        everyone = Person.objects.filter(ontology_id=batch.ontology_id)
         wanted = [ident for ident in dict.fromkeys(idents) if ident not in self.people]
-        self.people |= keys_of(everyone, wanted)
+        self.people |= keys_of(self._everyone, wanted)
         if new := [ident for ident in wanted if ident not in self.people]:
             rows = ((batch.ontology_id, batch.pk, ident, "{}") for ident in new)
             insert_rows(Person, ("ontology", "batch", "ident", "attributes"), rows)
-            self.people |= keys_of(everyone, new)
+            self.people |= keys_of(self._everyone, new)
 
-    def _others(self) -> QuerySet[Event]:
+    def _are_published(self, prints: NDArray[np.int64]) -> NDArray[np.bool_]:
+        if not len(prints):
+            return np.zeros(0, bool)
         # Fingerprints differ between ontologies. Naming none keeps the planner on their index.
-        return Event.objects.filter(duplicate=False, batch__version__isnull=False).exclude(batch=self.batch)
-
-    def _published(self, prints: Collection[int]) -> set[int]:
-        if not prints:
-            return set()
-        found = self._others().filter(fingerprint__in=among(prints)).values_list("fingerprint", flat=True)
-        return cast("set[int]", set(found))
+        others = Event.objects.filter(duplicate=False, batch__version__isnull=False).exclude(batch=self.batch)
+        return _are_among(prints, others.filter(fingerprint__in=among(np.sort(prints).tolist())))
 
     def settle(self, state: FeedbackState) -> None:
         self._catch_up(state)
-        counted = [
-            first and fingerprint not in self.duplicates
-            for first, fingerprint in zip(self.firsts, self.prints, strict=True)
-        ]
+        counted = (self.prints.is_first & ~self.is_duplicate).tolist()
         batch, rows = self.batch, self.rows
-        batch.accepted = sum(counted)
+        batch.accepted = counted.count(True)
         batch.duplicates = self.size - batch.accepted
         self._reveal(Person, self.people.values())
         if self._reveal(Item, self.items.values()):
@@ -130,24 +158,41 @@ class EventWriter(Writer):
 
     def _catch_up(self, state: FeedbackState) -> None:
         """Mend the marks if other batches were published or undone while this one was written."""
-        if not self.supplied or state.version == self.version + 1:
+        supplied = self.prints.is_first & self.prints.is_set
+        if state.version == self.version + 1 or not supplied.any():
             return
+        prints, before = self.prints.value[supplied], self.is_duplicate[supplied]
         if state.epoch != self.epoch:
-            now = self._published(self.supplied)
+            now = self._are_published(prints)
         else:
             newer = Batch.objects.filter(ontology_id=state.pk, version__gt=self.version).exclude(
                 pk=self.batch.pk
             )
-            theirs = Event.objects.filter(batch__in=newer).values_list("fingerprint", flat=True)
-            now = self.duplicates | self.supplied.intersection(theirs.iterator())
-        for changed, mark in (now - self.duplicates, True), (self.duplicates - now, False):
-            if changed:
-                self.batch.events.filter(fingerprint__in=among(changed)).update(duplicate=mark)
-        self.duplicates = now
+            now = before | _are_among(prints, Event.objects.filter(batch__in=newer).exclude(fingerprint=None))
+        for changed, mark in (prints[now & ~before], True), (prints[before & ~now], False):
+            if len(changed):
+                self.batch.events.filter(fingerprint__in=among(changed.tolist())).update(duplicate=mark)
+        self.is_duplicate[supplied] = now
 
-    def _reveal(self, model: Subject, keys: Any) -> int:
+    def _reveal(self, model: Subject, keys: Collection[int]) -> int:
         """Take over the people or items that these events need and that an unpublished batch holds."""
+        if not keys:
+            return 0
         needed = set(hidden(model, self.batch.ontology_id).values_list("pk", flat=True)).intersection(keys)
         if not needed:
             return 0
         return model.objects.filter(pk__in=among(needed)).update(batch=self.batch, **model.UNDESCRIBED)
+
+
+def _in_use(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """sqlite3 binds None and booleans several times slower than other values."""
+    return {name: cells for name, cells in columns.items() if cells and not _is_blank(cells)}
+
+
+def _is_blank(cells: list[Any]) -> bool:
+    return cells[0] is None and cells.count(None) == len(cells)
+
+
+def _are_among(prints: NDArray[np.int64], events: QuerySet[Event]) -> NDArray[np.bool_]:
+    theirs: Iterable[Any] = events.values_list("fingerprint", flat=True).iterator()
+    return np.isin(prints, np.fromiter(theirs, np.int64))

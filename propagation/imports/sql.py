@@ -1,11 +1,15 @@
-"""Two things that the ORM does slowly for many rows."""
+"""What the ORM does slowly for many rows."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import orjson
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
+
+ROWS_IN_USUAL_CACHE = 40_000
+LARGE_CACHE_KB = 400_000
 
 
 def among(values: Collection[int] | Collection[str]) -> Any:
@@ -25,3 +29,18 @@ def update_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
         cursor.executemany(
             f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", list(rows)
         )
+
+
+@contextmanager
+def cache_for(rows: int) -> Iterator[None]:
+    """Room for the index pages that inserting so many rows changes, or SQLite would write each many times."""
+    if connection.vendor != "sqlite" or rows <= ROWS_IN_USUAL_CACHE:
+        yield
+        return
+    run = connection.connection.execute
+    usual = run("PRAGMA cache_size").fetchone()[0]
+    run(f"PRAGMA cache_size=-{LARGE_CACHE_KB}")
+    try:
+        yield
+    finally:
+        run(f"PRAGMA cache_size={usual}")
