@@ -1,13 +1,12 @@
 """Deleting the rows that belong to people."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from django.db.models import Exists, Min, OuterRef
 
 from ontology_admin.models import Ontology
 from propagation.imports.sql import among
-from propagation.imports.undoing import summarise_events
+from propagation.imports.summary import summarised
 from propagation.imports.writer import locked
 from propagation.models import Batch, Description, Erasure, Event, FeedbackState, Item, Person
 from recommender.classifying.corrections import PRIVATE
@@ -70,20 +69,8 @@ def mark_changed(state: FeedbackState) -> None:
 
 
 def resummarise(ontology: Ontology) -> None:
-    """The span of events and the actions in use. It reads every event, if possible without the lock."""
-    read = FeedbackState.objects.get(pk=ontology.pk)
-    before = _summary(read)
-    summarise_events(read)
-    with locked(ontology.pk) as state:
-        if state.version == read.version:
-            vars(state).update(_summary(read))
-        elif _summary(read) != before:
-            summarise_events(state)
+    with summarised(ontology.pk) as state:
         mark_changed(state)
-
-
-def _summary(state: FeedbackState) -> dict[str, Any]:
-    return {name: getattr(state, name) for name in ("actions", "oldest_event", "newest_event")}
 
 
 def _delete_people(keys: Collection[int]) -> bool:

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from propagation.imports import add_feedback, import_table, undo_import
+from propagation.imports import add_feedback, import_table, summary, undo_import
 from propagation.imports.events import EventWriter
 from propagation.models import Batch, Event, FeedbackState, Item, Person
 from tests.imports.helpers import events, load, log, people, stored_files, tags
@@ -38,6 +38,36 @@ def test_overlapping_exports_give_their_union_whatever_is_undone(ontology, monke
             check(live)
         assert not Event.objects.exists() and not Person.objects.exists()
         transaction.set_rollback(True)
+
+
+def test_a_long_file_keeps_each_persons_order_and_the_order_of_new_people(ontology, monkeypatch):
+    monkeypatch.setattr(EventWriter, "chunk_rows", 2)
+    load(ontology, "person,concept,value\ncy,red,0\n")
+    rows = list(enumerate(["bob", "ann", "cy", "bob", "ann", "cy", "bob"], 1))
+    load(ontology, "person,concept,value\n" + "".join(f"{who},red,{value}\n" for value, who in rows))
+    stored = Event.objects.order_by("person", "pk").values_list("person__ident", "value")
+    assert list(stored) == [
+        *(("cy", value) for value in (0, 3, 6)),
+        *(("bob", value) for value in (1, 4, 7)),
+        *(("ann", value) for value in (2, 5)),
+    ]
+
+
+@pytest.mark.parametrize("undone", [0, 1, summary.UNLOCKED_TRIES])
+def test_a_summary_takes_in_what_happened_while_it_was_read(ontology, monkeypatch, undone):
+    load(ontology, "person,concept,action,time\nann,red,like,1000000000\n")
+    leaving = [load(ontology, log(("bob", "red", day + 1))) for day in range(undone)]
+    lock, arriving = summary.locked, [{"person": "cy", "concept": "red", "action": "buy", "time": 11e8}]
+
+    def overtaken(ontology_id):
+        if leaving:
+            undo_import(leaving.pop())
+        add_feedback(ontology, arriving if not leaving else [])
+        return lock(ontology_id)
+
+    monkeypatch.setattr(summary, "locked", overtaken)
+    with summary.summarised(ontology.pk) as state:
+        assert (state.actions, state.oldest_event, state.newest_event) == (["buy", "like"], 1e9, 11e8)
 
 
 def test_a_row_is_the_same_event_however_it_is_spelled(ontology):
