@@ -20,12 +20,16 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
+        return float_text(value)
     if isinstance(value, list) and not any(isinstance(part, list | dict) for part in value):
         return "; ".join(map(cell_text, value))
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def float_text(value: float) -> str:
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
 
 
 def read_json_lines(name: str, text: str, bad_rows: list[BadRow]) -> tuple[list[str], list[Row]]:

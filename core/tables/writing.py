@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from numbers import Real
@@ -14,7 +14,7 @@ from typing import IO, Any
 import orjson
 
 from core.errors import InputError
-from core.tables.typed import cell_text
+from core.tables.typed import cell_text, float_text
 
 Rows = Iterable[Sequence[Any]]
 
@@ -61,10 +61,19 @@ def csv_lines(header: Sequence[str], rows: Rows) -> Iterator[str]:
         writer = csv.writer(_Echo(), quoting=csv.QUOTE_ALL)
     for row in rows:
         cells = [
-            cell if cell is None or (type(cell) is str and cell[:1].isalnum()) else _csv_cell(cell)
+            cell
+            if cell is None or (type(cell) is str and cell[:1].isalnum())
+            else _QUICK_TEXTS.get(type(cell), _csv_cell)(cell)
             for cell in row
         ]
         yield writer.writerow(cells)[:-2] + "\n"
+
+
+_QUICK_TEXTS: dict[type, Callable[[Any], str]] = {
+    float: float_text,
+    int: str,
+    bool: ("false", "true").__getitem__,
+}
 
 
 def _csv_cell(cell: Any) -> str:

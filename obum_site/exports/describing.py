@@ -29,6 +29,7 @@ def choices(export: Export) -> list[str]:
         options.branch and f"branch {options.branch}",
         "top" in applies and (f"top {options.top:,}" if options.top else "all concepts"),
         options.at and "as of " + re.sub(r"(?<=\d)T", " ", options.at),
+        options.guesses and "with cold-start guesses",
         options.attributes and "with attributes",
     ]
     return [word for word in words if word]

@@ -32,6 +32,7 @@ class ExportRequestSerializer(s.Serializer[None]):
     questionnaire = _number(1, "A questionnaire's number.")
     run = _number(1, "The number of a run in the Lab.")
     trial = _number(1, "A trial's number.")
+    guesses = s.BooleanField(required=False, help_text="Add the events that a cold start estimated.")
     attributes = s.BooleanField(required=False, help_text="Add the person's attributes to each row.")
     pseudonyms = s.BooleanField(required=False, help_text="Replace people's ids, anew for this export.")
 

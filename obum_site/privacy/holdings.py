@@ -140,7 +140,7 @@ def _scores(held: Holder) -> Iterator[Record]:
 
 SECTIONS = {
     "details": Section("Id, attributes, cohorts, account and mail", _details),
-    "events": Section("Events", lambda held: held.table("events")),
+    "events": Section("Events", lambda held: held.table("events", guesses=True)),
     "repeated-events": Section("Events that were imported twice, and count once", _repeats),
     "drawn-interests": Section("Drawn interests", lambda held: held.table("drawn")),
     "shown-and-opened": Section("Items shown and opened", _encounters),

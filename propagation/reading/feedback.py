@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from core import limits
 from core.errors import InputError
@@ -42,6 +42,7 @@ def read_feedback(
     check = Checker(table, interpretation)
     person = check.ids("person", required=True)
     _require_one_target(check)
+    _reject_guesses(check)
     concept, item = check.found("concept", find_concept), check.found("item", find_item)
     action = check.parse("action", lambda text: _action(text, interpretation), check.cells("action"))
     rating, quality = check.numbers("rating"), check.numbers("quality")
@@ -61,6 +62,13 @@ def _require_one_target(check: Checker) -> None:
         check.reject((count == 0 for count in named), "the row names neither a concept nor an item")
     if 2 in named:
         check.reject((count == 2 for count in named), "the row names both a concept and an item; keep one")
+
+
+def _reject_guesses(check: Checker) -> None:
+    """An export marks them. Stored as feedback, they would be tested and fitted on."""
+    if marks := check.table.column("estimated"):
+        reason = "the row is marked as estimated, and a guess is not feedback; run the cold start instead"
+        check.reject((mark.lower() == "true" for mark in marks), reason)
 
 
 def _action(text: str, interpretation: Interpretation) -> str:
@@ -109,4 +117,5 @@ def _times(check: Checker) -> Numbers:
     cells = check.cells("time")
     if check.has("clock"):
         cells = [f"{day} {clock}".strip() for day, clock in zip(cells, check.cells("clock"), strict=True)]
-    return check.parse("time", TimeParser(check.interpretation), cells, MISSING)
+    parser = TimeParser(check.interpretation)
+    return cast("Numbers", parser.all_at_once(cells)) or check.parse("time", parser, cells, MISSING)

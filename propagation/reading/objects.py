@@ -1,5 +1,6 @@
 """A JSON list from the API as a table, so that its rows pass the same checks as a file's."""
 
+from collections import defaultdict
 from typing import Any
 
 from core import limits
@@ -18,16 +19,7 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
         raise InputError("Send a JSON list with one object for each row.")
     if len(objects) > limits.BATCH_ROWS:
         raise InputError(f"Send at most {limits.BATCH_ROWS:,} rows at a time, or import a file.")
-    keys = set().union(*(row for row in objects if isinstance(row, dict)))
-    spellings = {
-        name: found
-        for name, aliases in FIELDS[kind].items()
-        if (
-            found := [
-                key for alias in aliases for key in sorted(keys) if fold_header(key) == fold_header(alias)
-            ]
-        )
-    }
+    spellings = _spellings(set().union(*(row for row in objects if isinstance(row, dict))), kind)
     reasons = {
         index: "the row is not a JSON object" for index, row in enumerate(objects) if type(row) is not dict
     }
@@ -43,7 +35,23 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
     return table, Interpretation(kind, {name: name for name in spellings})
 
 
+def _spellings(keys: set[str], kind: str) -> dict[str, list[str]]:
+    """The keys that name each field, best first."""
+    by_header = defaultdict(list)
+    for key in sorted(keys):
+        by_header[fold_header(key)].append(key)
+    return {
+        name: found
+        for name, aliases in FIELDS[kind].items()
+        if (found := [key for alias in aliases for key in by_header[fold_header(alias)]])
+    }
+
+
 def _column(rows: list[dict[str, Any]], name: str, keys: list[str], reasons: dict[int, str]) -> list[str]:
+    if len(keys) == 1:  # the usual case, and far quicker
+        values: list[Any] = [row.get(keys[0], "") for row in rows]
+        if (types := set(map(type, values))) <= {str, int}:
+            return list(map(str.strip, map(str, values) if int in types else values))
     cells = [""] * len(rows)
     for key in reversed(keys):
         for index, row in enumerate(rows):
@@ -65,5 +73,9 @@ def _reject_blank_scores(
     telling = [*scores, *spellings.get("action", ()), *spellings.get("value", ())]
     for key in scores:
         for index, row in enumerate(rows):
-            if key in row and all(row.get(other) in (None, "") for other in telling):
+            if (
+                key in row
+                and row[key] in (None, "")
+                and all(row.get(other) in (None, "") for other in telling)
+            ):
                 reasons.setdefault(index, f"the {key} is missing")

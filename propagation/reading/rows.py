@@ -57,6 +57,9 @@ class Checker:
     def cells(self, field: str) -> list[str]:
         return cells_of(self.table, self.interpretation, field) or [""] * len(self.table)
 
+    def blanks(self) -> list[Any]:
+        return [None] * len(self.table)
+
     def parse(
         self, label: str, parse: Callable[[str], T], cells: Sequence[str], blanks: Iterable[str] = ()
     ) -> list[T | None]:
@@ -78,10 +81,12 @@ class Checker:
 
     def ids(self, field: str, *, required: bool = False) -> list[str | None]:
         if not (required or self.has(field)):
-            return [None] * len(self.table)
+            return self.blanks()
         cells = self.cells(field)
         if required and "" in cells:
             self.reject((not cell for cell in cells), f"the {field} is missing")
+        if max(map(len, cells), default=0) <= limits.ID_LENGTH and "".join(cells).isprintable():
+            return [cell or None for cell in cells]
         return self.parse(field, checked_id, cells)
 
     def found(self, field: str, find: Finder) -> list[Any]:
@@ -90,9 +95,11 @@ class Checker:
                 raise InputError(f"the {field} {quoted(name)} contains a line break or control character")
             return find(name)
 
-        return self.parse("", find_checked, self.cells(field))
+        return self.parse("", find_checked, self.cells(field)) if self.has(field) else self.blanks()
 
     def numbers(self, field: str) -> list[float | None]:
+        if not self.has(field):
+            return self.blanks()
         decimal = self.interpretation.decimal
         return self.parse(field, lambda text: parse_number(text, decimal), self.cells(field), MISSING)
 

@@ -1,7 +1,7 @@
 """Times as people and programs write them, to seconds since 1970."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,7 @@ from propagation.reading.interpretation import Interpretation
 NUMERIC_DATE = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:(?:T|,? ++)(.+))?")
 CLOCK = re.compile(r"(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*+(?:([ap])\.?m\.?)?\s*+(.*)", re.IGNORECASE)
 NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
+UNIX_SECONDS = re.compile("[0-9]{9,10}")
 COMPACT_DATE = re.compile(r"((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)(\d{6})?")
 YEAR_OR_MONTH = re.compile(r"((?:1[6-9]|20)\d\d)(?:-(\d\d))?")
 EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1000, 3000))
@@ -24,13 +25,23 @@ class TimeParser:
         self.order = interpretation.date_order
         self.zone: tzinfo = UTC if interpretation.zone in ("", "UTC") else ZoneInfo(interpretation.zone)
 
+    def all_at_once(self, texts: Sequence[str]) -> list[float] | None:
+        """The same results sooner, if every text is Unix seconds or every one a sound ISO time."""
+        if not texts or self.format not in ("", "unix"):
+            return None
+        if all(map(UNIX_SECONDS.fullmatch, texts)):
+            return list(map(float, texts))
+        if any(text[4:5] != "-" for text in texts):
+            return None
+        try:
+            seconds = list(map(self._seconds, map(datetime.fromisoformat, texts)))
+        except (ValueError, ArithmeticError, OSError):
+            return None
+        return seconds if min(seconds) >= EARLIEST and max(seconds) < LATEST else None
+
     def __call__(self, text: str) -> float:
         try:
-            moment = self._moment(text)
-            if moment.tzinfo is None and self.zone is UTC:  # the usual case, and far quicker
-                seconds = (moment - UNIX_EPOCH).total_seconds()
-            else:
-                seconds = moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
+            seconds = self._seconds(self._moment(text))
         except InputError:
             raise
         except (ValueError, ArithmeticError, OSError, re.error) as error:
@@ -39,6 +50,13 @@ class TimeParser:
         if not EARLIEST <= seconds < LATEST:
             raise InputError("is not between the years 1000 and 3000")
         return seconds
+
+    def _seconds(self, moment: datetime) -> float:
+        if moment.tzinfo:
+            return moment.timestamp()
+        if self.zone is UTC:  # the usual case, and far quicker
+            return (moment - UNIX_EPOCH).total_seconds()
+        return moment.replace(tzinfo=self.zone).timestamp()
 
     def _moment(self, text: str) -> datetime:
         if "%" in self.format:

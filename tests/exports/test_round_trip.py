@@ -100,6 +100,18 @@ def test_returning_events_outlive_the_undoing_of_their_first_import(used, export
     assert Event.objects.count() == 62
 
 
+@pytest.mark.parametrize("as_format", FORMATS)
+def test_guesses_never_come_back_as_feedback(used, make_ontology, exported, as_format):
+    add_feedback(used, [{"person": "000", "concept": "red"}])
+    used.batches.filter(name="").update(estimated=True)
+    fresh, name = make_ontology(), f"events.{as_format}"
+    usual = import_table(fresh, name, exported(used, "events", as_format))
+    assert usual.counts == {"accepted": 60, "duplicates": 0, "rejected": 0}
+    whole = import_table(fresh, name, exported(used, "events", as_format, guesses=True))
+    assert whole.counts == {"accepted": 0, "duplicates": 60, "rejected": 1}
+    assert "marked as estimated" in whole.report["rejections"][0]["reason"]
+
+
 def test_events_follow_a_merge_into_an_ontology_without_the_old_concept(
     used, make_ontology, exported, client_as
 ):

@@ -46,6 +46,7 @@ def column(name, *cells):
 )
 def test_spellings_of_one_time(text):
     assert read(column("time", text)).time == [MOMENT]
+    assert read(column("time", text, "")).time == [MOMENT, None]  # a mixed column is read cell by cell
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ _NAMED = ("attributes", "pseudonyms")
 _PROFILE = ("cohort", "context", "at", "top")
 
 KINDS = {
-    "events": Kind("Events", feedback.events, ("cohort", *_NAMED)),
+    "events": Kind("Events", feedback.events, ("cohort", "guesses", *_NAMED)),
     "drawn": Kind("Drawn interests", feedback.drawn, ("cohort", *_NAMED)),
     "people": Kind("People", records.people, ("cohort", "pseudonyms")),
     "items": Kind("Items", records.items),

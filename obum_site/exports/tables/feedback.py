@@ -13,7 +13,7 @@ from propagation.models import Declaration, Event
 PAGE_EVENTS = 20_000
 PAGE_PEOPLE = 2_000
 _PLAIN = ("action", "value", "rating", "low", "high", "quality")
-_FIELDS = ("person", "batch__version", "pk", "fingerprint", "batch__estimated", "time", "concept")
+_FIELDS = ("person", "batch__version", "pk", "fingerprint", "time", "concept")
 
 
 def events(source: Source) -> Table:
@@ -52,16 +52,30 @@ def _event_rows(source: Source) -> Iterator[Row]:
     id_of, has_ids = exported_id_maker(source.ontology.uid.hex), not source.options.pseudonyms
     # Not `published`: given the ontology's batches, SQLite would read all their events for every page.
     counted = Event.objects.filter(duplicate=False, batch__version__lte=source.ontology.feedback.version)
+    guessing = source.ontology.batches.filter(estimated=True, version__isnull=False)
+    guessed = set(guessing.values_list("version", flat=True))
+    if guessed and not source.options.guesses:
+        counted = counted.filter(batch__estimated=False)
+
+    def rows_of(*columns: Sequence[Any]) -> Iterator[Row]:
+        person, version, pk, fingerprint, time, concept, *plain = columns
+        return zip(
+            map(names.__getitem__, person),
+            (None if key is None else ids[key] for key in concept),
+            *plain,
+            map(written, time),
+            map(guessed.__contains__, version),
+            *([map(id_of, pk, fingerprint)] if has_ids else []),
+            strict=True,
+        )
+
     total, done = sum(counts.values()), 0
     for people in _runs([pk for pk in pks if pk in counts], counts):
         for page in _pages(counted, people, counts[people[0]]):
             source.progress(min(done / total, 1))
             done += len(page)
-            for person, _, pk, fingerprint, estimated, time, key, *plain in page:
-                row = [names[person], None if key is None else ids[key], *plain, written(time), estimated]
-                if has_ids:
-                    row.append(id_of(pk, fingerprint))
-                yield row
+            if page:
+                yield from rows_of(*zip(*page, strict=True))
 
 
 def _runs(pks: list[int], counts: dict[int, int]) -> Iterator[list[int]]:

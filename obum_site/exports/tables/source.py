@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,10 +11,10 @@ from obum_site.exports.pseudonyms import new_pseudonyms
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.models import Person
-from propagation.people.events import moment
 from propagation.profiles.queries import saved_setup
 from propagation.profiles.roster import EVERYONE, SMALLEST_ANONYMOUS_COHORT, Roster, cohort_named, roster_of
 from propagation.profiles.setup import Setup, hierarchy_of
+from propagation.reading.times import UNIX_EPOCH
 
 T = TypeVar("T")
 Row = Sequence[Any]
@@ -30,6 +31,7 @@ class Options:
     questionnaire: int | None = None
     run: int | None = None
     trial: int | None = None
+    guesses: bool = False
     attributes: bool = False
     pseudonyms: bool = False
 
@@ -109,4 +111,4 @@ class Source:
 
 
 def written(seconds: float) -> str:
-    return moment(seconds).isoformat().replace("+00:00", "Z")
+    return (UNIX_EPOCH + timedelta(0, float(seconds))).isoformat() + "Z"
