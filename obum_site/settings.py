@@ -117,7 +117,9 @@ if _database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-131072; PRAGMA temp_store=MEMORY; "
-        "PRAGMA secure_delete=ON",
+        "PRAGMA secure_delete=ON; "
+        # One batch of events fills the usual 1,000 pages. Checkpoints cost less when they are rarer.
+        "PRAGMA wal_autocheckpoint=16000; PRAGMA journal_size_limit=134217728",
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 
