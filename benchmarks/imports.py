@@ -18,9 +18,11 @@ from pathlib import Path
 from typing import Any
 
 import django
+from django.core.management import call_command
 
 CONCEPTS = 5000
 PEOPLE = 20_000
+CALLS = 50
 
 
 @contextmanager
@@ -28,6 +30,15 @@ def timed(title: str) -> Iterator[None]:
     start, cpu = time.perf_counter(), time.process_time()
     yield
     print(f"{title:<58}{time.perf_counter() - start:6.2f} s  ({time.process_time() - cpu:.2f} s of CPU)")
+
+
+@contextmanager
+def scratch_site() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(OBUM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="obum_site.settings")
+        django.setup()
+        call_command("migrate", verbosity=0)
+        yield
 
 
 def make_ontology(slug: str, content: bytes) -> Any:
@@ -89,31 +100,29 @@ def api_batches(ontology: Any) -> None:
 
     token = issue_token(User.objects.create_superuser("benchmark"), "benchmark")
     client = Client(headers={"Authorization": f"Bearer {token}", "Host": "localhost"})
-    for keys in ("person", "concept", "action", "time"), ("person", "concept", "action", "time", "id"):
-        times = []
-        for call in range(30):
-            rows = enumerate(simulated_rows(1000, seed=call + 1))
-            body = json.dumps([dict(zip(keys, (*row, f"{call}-{n}"), strict=False)) for n, row in rows])
+    for size, has_ids in (1000, False), (1000, True), (1, True):
+        keys, times = ("person", "concept", "action", "time", "id")[: 4 + has_ids], []
+        for call in range(CALLS):
+            rows = enumerate(simulated_rows(size, seed=call + 1))
+            body = json.dumps(
+                [dict(zip(keys, (*row, f"{size}-{call}-{n}"), strict=False)) for n, row in rows]
+            )
             start = time.perf_counter()
             answer = client.post(f"/api/v1/ontologies/{ontology.slug}/feedback/", body, "application/json")
             times.append((time.perf_counter() - start) * 1000)
-            assert answer.json()["accepted"] == 1000
-        title = f"API, 1,000 events {'with' if 'id' in keys else 'without'} ids"
-        print(f"{title:<58}{statistics.median(times):6.1f} ms median, {min(times):.1f} ms best")
+            assert answer.json()["accepted"] == size
+        title = f"API, batches of {size:,} {'with' if has_ids else 'without'} ids"
+        middle, mean = statistics.median(times), statistics.mean(times)
+        print(f"{title:<58}{middle:6.1f} ms median, {mean:.1f} mean, {max(times):.1f} worst")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, default=1_000_000)
     count = parser.parse_args().events
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(OBUM_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="obum_site.settings")
-        django.setup()
-        from django.core.management import call_command
-
+    with scratch_site():
         from propagation.imports import import_table
 
-        call_command("migrate", verbosity=0)
         if samples := os.environ.get("OBUM_SAMPLE_DATA"):
             real_data(Path(samples) / "people" / "complete-journey")
         links = "".join(f"c{n},c{(n - 1) // 8}\n" for n in range(1, CONCEPTS))
