@@ -4,9 +4,11 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404
 
 from core.models import Grant, Role
+from core.prepared import Prepared
 
 if TYPE_CHECKING:
     from django.contrib.auth.models import AnonymousUser, User
@@ -40,8 +42,12 @@ def abilities_of(user: "Account", ontology_id: int) -> frozenset[Ability]:
         return ABILITIES[Role.ADMIN]
     if not user.is_authenticated:
         return frozenset()
-    roles = Grant.objects.filter(user=user, ontology_id=ontology_id).values_list("role", flat=True)
-    return frozenset(ability for role in roles for ability in ABILITIES[role])
+    return frozenset(ability for (role,) in _roles.rows(user.pk, ontology_id) for ability in ABILITIES[role])
+
+
+@Prepared
+def _roles(user_id: int, ontology_id: int) -> QuerySet[Grant, tuple[str]]:
+    return Grant.objects.filter(user_id=user_id, ontology_id=ontology_id).values_list("role")
 
 
 def require(abilities: frozenset[Ability], needed: Ability) -> None:

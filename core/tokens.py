@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -14,6 +15,7 @@ from rest_framework.request import Request
 
 from core.errors import InputError
 from core.models import Token
+from core.prepared import Prepared
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
@@ -37,15 +39,19 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+@Prepared
+def _tokens_with(digest: str) -> QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest)
+
+
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        try:
-            token = Token.objects.select_related("user").get(digest=_digest(secret.strip()))
-        except Token.DoesNotExist:
-            raise AuthenticationFailed("This token is unknown or was revoked.") from None
+        token = _tokens_with.one(_digest(secret.strip()))
+        if token is None:
+            raise AuthenticationFailed("This token is unknown or was revoked.")
         if not token.user.is_active:
             raise AuthenticationFailed("This token's account is switched off.")
         if token.expires and token.expires <= timezone.now():

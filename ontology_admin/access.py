@@ -12,6 +12,7 @@ from rest_framework.views import APIView
 from core.access import Ability, abilities_of, require
 from core.errors import InputError
 from core.models import Grant
+from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from ontology_admin.signals import page_opened
 
@@ -48,11 +49,15 @@ def ontology_named(slug: str) -> Ontology:
     return ontology
 
 
+@Prepared
+def _published_as(slug: str) -> QuerySet[Ontology]:
+    return published().filter(slug=slug)
+
+
 def _open(user: "Account", slug: str, needed: Ability) -> tuple[Ontology, frozenset[Ability]]:
-    try:
-        ontology = published().get(slug=slug)
-    except Ontology.DoesNotExist:
-        raise Http404("There is no such ontology.") from None
+    ontology = _published_as.one(slug)
+    if ontology is None:
+        raise Http404("There is no such ontology.")
     abilities = abilities_of(user, ontology.pk)
     require(abilities, needed)
     return ontology, abilities

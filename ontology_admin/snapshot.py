@@ -2,17 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from core.memo import Memo
+from core.prepared import Prepared
 from ontology_admin.formats.collector import collector_paused
 from ontology_admin.formats.names import NameIndex
 from ontology_admin.formats.records import ConceptRecord
@@ -193,16 +195,20 @@ def remember(ontology: Ontology, snapshot: Snapshot) -> None:
         _latest.put(ontology.uid, snapshot)
 
 
-def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:
-    changed = Concept.objects.filter(ontology_id=snapshot.ontology_id, changed_in__gt=snapshot.revision)
+@Prepared
+def _changed_since(ontology_id: int, revision: int) -> QuerySet[Concept, Any]:
     plain = ("key", "ident", "label", "search_text", "kind", "deprecated", "removed", "replaced_by")
     texts = map(json_text, ("parents", "equivalents", "labels", "alt_ids"))
-    fetched = (*plain, *texts, "iri", "changed_in")
+    changed = Concept.objects.filter(ontology_id=ontology_id, changed_in__gt=revision)
+    return changed.values_list(*plain, *texts, "iri", "changed_in")
+
+
+def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:
     with collector_paused():
-        rows = list(changed.values_list(*fetched))
-        *columns, parents, equivalents, labels, former, iris, revisions = (
-            zip(*rows, strict=True) if rows else [()] * len(fetched)
-        )
+        rows = _changed_since.rows(snapshot.ontology_id, snapshot.revision)
+        if not rows:
+            return replace(snapshot, revision=revision)
+        *columns, parents, equivalents, labels, former, iris, revisions = zip(*rows, strict=True)
         columns += [orjson.loads(f"[{','.join(texts)}]") for texts in (parents, equivalents)]
         columns.append(list(zip(iris, labels, former, strict=True)))
-        return snapshot.with_concepts(ConceptColumns(*columns), max(revision, max(revisions, default=0)))
+        return snapshot.with_concepts(ConceptColumns(*columns), max(revision, max(revisions)))

@@ -3,15 +3,18 @@
 import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Self
+
+from django.db.models import QuerySet
+from django.utils.functional import cached_property  # that of Python 3.11 has one lock for all instances
 
 from core.errors import InputError
 from core.memo import Memo
+from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.engine import DEFAULT_WEIGHTS, Hierarchy, Model, Parameters, Scope, make_model
-from propagation.models import Context
+from propagation.models import Context, FeedbackState
 from propagation.models.contexts import DEFAULT_CONTEXT
 
 if TYPE_CHECKING:
@@ -44,16 +47,29 @@ def scope_of(snapshot: Snapshot, surface: Mapping[str, int]) -> Scope:
     return _scopes.get(key, lambda: Scope(hierarchy_of(snapshot), by_key))
 
 
+@Prepared
+def _contexts_named(ontology_id: int, name: str) -> QuerySet[Context]:
+    return Context.objects.filter(ontology_id=ontology_id, name=name).order_by()
+
+
+@Prepared
+def _feedback_states(ontology_id: int) -> QuerySet[FeedbackState]:
+    return FeedbackState.objects.filter(ontology_id=ontology_id)
+
+
 def context_named(ontology: Ontology, name: str | None = None) -> Context:
-    try:
-        return ontology.contexts.get(name=name or DEFAULT_CONTEXT)
-    except Context.DoesNotExist:
+    context = _contexts_named.one(ontology.pk, name or DEFAULT_CONTEXT)
+    if context is None:
         known = ", ".join(ontology.contexts.values_list("name", flat=True))
-        raise InputError(f"There is no context “{name}”. There are: {known}.") from None
+        raise InputError(f"There is no context “{name}”. There are: {known}.")
+    context.ontology = ontology
+    return context
 
 
 def default_time(ontology: Ontology) -> float:
     """The time of the newest event, so that decay means something on an old log, but at most now."""
+    if not Ontology.feedback.is_cached(ontology) and (state := _feedback_states.one(ontology.pk)):
+        ontology.feedback = state
     newest, now = ontology.feedback.newest_event, time.time()
     return now if newest is None else min(newest, now)
 

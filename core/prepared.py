@@ -1,0 +1,56 @@
+"""Queries that nearly every request makes, turned into SQL once. That is most of what a small one costs."""
+
+from collections.abc import Callable
+from functools import cached_property
+from inspect import signature
+from typing import Any, Generic, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+
+Row = TypeVar("Row", bound=Model)
+
+
+class _Argument(Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self]
+
+
+class Prepared(Generic[Row]):
+    """Decorates a function that returns a queryset, and that uses its arguments only as values in filters.
+
+    They reach the database as they are, so they must be texts or whole numbers of up to 64 bits.
+    """
+
+    def __init__(self, build: Callable[..., QuerySet[Row, Any]]) -> None:
+        self._build = build
+
+    def rows(self, *arguments: str | int) -> list[tuple[Any, ...]]:
+        """For a `values_list` of numbers, flags and texts."""
+        _, sql, parameters = self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(sql, [arguments[p.position] if type(p) is _Argument else p for p in parameters])
+            return list(cursor.fetchall())
+
+    def one(self, *arguments: str | int) -> Row | None:
+        """The first object, with those that `select_related` names."""
+        compiler = self._compiled[0]
+        for row in compiler.results_iter([self.rows(*arguments)]):
+            own = compiler.klass_info["select_fields"]
+            names = [compiler.select[at][0].target.attname for at in own]
+            found: Row = compiler.query.model.from_db(DEFAULT_DB_ALIAS, names, [row[at] for at in own])
+            for related in get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS):
+                related.populate(row, found)
+            return found
+        return None
+
+    @cached_property
+    def _compiled(self) -> tuple[Any, str, Any]:
+        queryset = self._build(*map(_Argument, range(len(signature(self._build).parameters))))
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        return compiler, *compiler.as_sql()
