@@ -23,10 +23,39 @@ def merge(work: Workspace, concept: str, into: str) -> str:
         raise InputError(
             f"The class {work.named(key)} cannot be merged into the instance {work.named(heir)}."
         )
-    parents = {parent: origin for parent, origin in gone.parents.items() if parent != kept.id}
+    # A parent that lies below the heir leads up to it already, so the heir does not gain it.
+    parents = {
+        parent: origin
+        for parent, origin in gone.parents.items()
+        if kept.id not in _with_ancestors(work, parent)
+    }
+    _check_not_far_above(work, key, heir)
     work.update(heir, parents=joined_links(kept.parents, parents), **_joined_texts(kept, gone))
     redirect(work, key, heir)
     return f"Merged {work.named(key)} into {work.named(heir)}"
+
+
+def _check_not_far_above(work: Workspace, key: int, heir: int) -> None:
+    """The concepts in between would end up both above and below the heir."""
+    gone, kept = work.record(key), work.record(heir)
+    for parent in kept.parents.keys() - {gone.id}:
+        above = _with_ancestors(work, parent)
+        if gone.id in above and kept.id not in above:
+            raise InputError(
+                f"{work.named(heir)} lies several levels below {work.named(key)}, so that would form a "
+                f"cycle. Merge them the other way round, or first move {work.named(heir)} directly under "
+                f"{work.named(key)}."
+            )
+
+
+def _with_ancestors(work: Workspace, concept_id: str) -> set[str]:
+    found, waiting = {concept_id}, [concept_id]
+    while waiting:
+        if (key := work.key_of(waiting.pop())) is not None:
+            fresh = work.record(key).parents.keys() - found
+            found |= fresh
+            waiting += fresh
+    return found
 
 
 def _joined_texts(kept: ConceptRecord, gone: ConceptRecord) -> dict[str, Any]:

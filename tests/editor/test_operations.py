@@ -122,6 +122,11 @@ def test_a_merge_hands_over_links_and_names_and_the_old_id_still_resolves(curato
     assert "former id" in curator.refused(400, {"op": "add", "concept": "beer"})
 
 
+def test_a_merge_into_a_distant_ancestor_leaves_the_levels_between_in_place(curator):
+    curator.do("merge", "barbera", into="wine")
+    assert [curator.parents(one) for one in ("wine", "red", "alba")] == [{"drink"}, {"wine"}, {"wine"}]
+
+
 def test_equivalents_and_replacements_follow_a_merge_and_a_removal(curator_of):
     curator = curator_of(OWL, "food.ttl")
     curator.edit(
@@ -157,7 +162,7 @@ def test_removing_a_branch_spares_what_has_a_parent_elsewhere(curator):
     [
         ({"op": "link", "concept": "wine", "parent": "barbera"}, "cycle: “"),
         ({"op": "move", "concept": "wine", "from": "drink", "to": "wine"}, "cycle"),
-        ({"op": "merge", "concept": "wine", "into": "alba"}, "cycle"),
+        ({"op": "merge", "concept": "wine", "into": "alba"}, "cycle. Merge them the other way round"),
         ({"op": "merge", "concept": "wine", "into": "Wine"}, "itself"),
         ({"op": "unlink", "concept": "wine", "parent": "beer"}, "not a parent"),
         ({"op": "add", "concept": "wine", "label": "Again"}, "belongs to “Wine”"),
@@ -170,7 +175,7 @@ def test_removing_a_branch_spares_what_has_a_parent_elsewhere(curator):
         ({"op": "annotate", "concept": "wine", "synonyms": [{}]}, "synonyms"),
         ({"op": "remove", "concept": "gin"}, "No concept"),
         ({"op": "revert", "revision": 1}, "cannot be reverted"),
-        ({"op": "revert", "revision": 10**30}, "no revision"),
+        ({"op": "revert", "revision": 10**18}, "no revision"),
         ({"op": ["add"]}, "one of: add"),
         ("add", "one of: add"),
     ],
