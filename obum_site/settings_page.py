@@ -82,12 +82,14 @@ def settings(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     member = MemberForm(request, request.POST if "username" in request.POST else None)
     if details.is_valid():
         change_details(ontology, **details.cleaned_data)
+        messages.success(request, "Saved the details.")
     elif member.is_valid():
         member.save()
+        given = member.cleaned_data
+        messages.success(request, f"{given['username']} now has the role {Role(given['role']).label}.")
     else:
         grants = ontology.grants.select_related("user").order_by("user__username", "role")
         return render(request, "site/settings.html", {"details": details, "member": member, "grants": grants})
-    messages.success(request, "Saved.")
     return redirect("settings", ontology.slug)
 
 

@@ -39,6 +39,18 @@ export function toast(text, kind = "success") {
   setTimeout(() => notice.remove(), kind === "success" ? 4000 : 10000);
 }
 
+/** Copies an input's value or an element's text. Over plain HTTP, browsers offer only the older command. */
+export async function copyFrom(element, done = "Copied.") {
+  if (element.select) element.select();
+  else getSelection().selectAllChildren(element);
+  const text = element.value ?? element.textContent;
+  const copied = await (navigator.clipboard?.writeText(text).then(() => true, () => false) ?? document.execCommand("copy"));
+  toast(copied ? done : "It is selected. Copy it from there.", copied ? "success" : "warning");
+}
+
+/** 2 Jan 2027, 13:30, as the server's pages write it. */
+export const moment = (time) => new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
 export const count = (number) => number.toLocaleString("en");
 
 export const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;

@@ -60,9 +60,10 @@ function describe(body, impact) {
   if (impact.withheld) return fill(body, headline(impact), el("p", { class: "help" }, "There are too few people to show their mean without giving them away."));
   if (!impact.heatmap) return fill(body, headline(impact), el("p", { class: "help" }, impact.checked < impact.people ? "" : "No concept gains or loses interest."));
   const chart = el("div", { class: "stack tight" });
-  fill(body, headline(impact),
-    el("div", { style: "display: grid; grid-template-columns: 1fr 1fr; gap: 20px" }, movers("Gain most", impact.gains, "hot"), movers("Lose most", impact.losses, "cold")),
-    chart);
+  fill(body, headline(impact), el("div", { class: "impact-figures" },
+    el("div", { class: "movers" }, movers("Gain most", impact.gains, "hot"), movers("Lose most", impact.losses, "cold"),
+      el("p", { class: "help" }, "The change in everyone's mean interest.")),
+    chart));
   impactHeatmap(chart, impact.heatmap);
 }
 
@@ -80,6 +81,6 @@ function movers(title, concepts, colour) {
     el("li", { class: "row spread nowrap", title: `${label}: mean interest from ${short(before)} to ${short(after)}` },
       el("span", { class: "clip" }, label, withdrawn && el("span", { class: "muted" }, " (gone)")),
       el("span", { class: "number", style: `color: var(--${colour})` }, after > before ? "+" : "", short(after - before)));
-  return el("div", { class: "small", style: "min-width: 0" }, el("h3", {}, title),
+  return el("div", { class: "small" }, el("h3", {}, title),
     concepts.length ? el("ul", { class: "plain" }, concepts.map(row)) : el("p", { class: "muted" }, "None"));
 }

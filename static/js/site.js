@@ -1,6 +1,6 @@
 // Behaviour that every page has.
 
-import { toast } from "./dom.js";
+import { copyFrom, toast } from "./dom.js";
 
 document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
@@ -9,6 +9,8 @@ document.addEventListener("click", ({ target }) => {
   target.closest("[data-close]")?.closest("dialog").close();
   const dialog = target.closest("[data-dialog]")?.dataset.dialog;
   if (dialog) document.getElementById(dialog).showModal();
+  const source = target.closest("[data-copy-from]")?.dataset.copyFrom;
+  if (source) copyFrom(document.getElementById(source));
   if (target.closest("[data-switch-theme]")) switchTheme();
 });
 

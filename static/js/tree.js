@@ -1,6 +1,6 @@
 // The hierarchy as a lazy tree. Only the rows in view exist as elements. Its stylesheet is css/tree.css.
 
-import { count, el, fill, icon, toast } from "./dom.js";
+import { count, el, fill, icon, plural, toast } from "./dom.js";
 import { Outline, pageOf } from "./editor/outline.js";
 
 const ROW_HEIGHT = 28;
@@ -162,22 +162,25 @@ class ConceptTree {
   #describe(line, { place, position, total }) {
     const { node } = place;
     const states = { role: "treeitem", "aria-level": place.depth + 1, "aria-posinset": position + 1, "aria-setsize": total,
-      "aria-selected": this.#selected.has(place), "aria-label": node.label, "data-concept": node.concept };
+      "aria-selected": this.#selected.has(place), "data-concept": node.concept };
     for (const [name, value] of Object.entries(states)) line.setAttribute(name, value);
     line.ariaExpanded = node.children ? place.open : null;
     line.classList.toggle("cursor", place === this.#cursor);
     if (line.node === node) return;
     Object.assign(line, { place, node });
     line.classList.toggle("deprecated", node.deprecated);
-    const remarks = [node.kind === "instance" && "instance", node.deprecated && "deprecated", node.origin !== "asserted" && node.origin];
+    // The label names the row, and the marks beside it describe it.
+    const remarks = [node.children > 0 && plural(node.children, "child", "children"), node.parents > 1 && `${node.parents} parents`,
+      node.kind === "instance" && "instance", node.deprecated && "deprecated", node.origin !== "asserted" && node.origin];
     line.ariaDescription = remarks.filter(Boolean).join(", ") || null;
     fill(line,
       el("span", { class: "tree-toggle" }, node.children > 0 && icon("right")),
       el("span", { class: `tree-mark ${node.kind} ${node.origin}` }),
       el("span", { class: "tree-label clip", title: `${node.label}\n${node.concept}` }, node.label),
-      node.children > 0 && el("span", { class: "tree-count" }, count(node.children)),
-      node.parents > 1 && el("span", { class: "tree-count", title: `Has ${node.parents} parents` }, icon("link")),
-      originBadge(node.origin),
+      el("span", { class: "tree-remarks", "aria-hidden": "true" },
+        node.children > 0 && el("span", { class: "tree-count", title: plural(node.children, "child", "children") }, count(node.children)),
+        node.parents > 1 && el("span", { class: "tree-count", title: `Has ${node.parents} parents` }, icon("link")),
+        originBadge(node.origin)),
       el("span", { class: "tree-extra" }, this.options.decorate?.(node, line)));
   }
 

@@ -36,7 +36,7 @@ def test_making_a_context_in_the_browser(site, page, slug):
     page.get_by_role("button", name="Create").click()
     expect(page.locator("#geometry")).to_contain_text("10 of 10")
 
-    page.get_by_role("treeitem", name="Wine", exact=True).click()
+    page.get_by_role("treeitem").get_by_text("Wine", exact=True).click()
     expect(page.locator("#geometry")).to_contain_text("7 of 10")
     expect(page.locator("#fate-outside")).to_contain_text("225%")
     expect(page.get_by_role("treeitem", name="Beer")).to_contain_class("outside")

@@ -14,7 +14,7 @@ CATEGORIES = {
     "added": "Added",
     "removed": "Removed",
     "merged": "Merged",
-    "obsoleted": "Obsoleted",
+    "obsoleted": "Deprecated",
     "moved": "Moved",
     "renamed": "Renamed",
     "other": "Other changes",

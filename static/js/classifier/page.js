@@ -1,7 +1,7 @@
 // The classifier's page: its figures, training and settings.
 
 import { call, followJob, get, oneAtATime } from "../api.js";
-import { count, el, fill, plural, toast } from "../dom.js";
+import { count, el, fill, moment, plural, toast } from "../dom.js";
 import { showAttention } from "./attention.js";
 import { refreshList } from "./list.js";
 import { api, byId, mayEdit, percent } from "./shared.js";
@@ -45,9 +45,9 @@ function showStatus() {
 function sentences(now) {
   if (!now.examples) return ["There are no examples yet. Give a few items below their concept, or import items with a concept column."];
   if (!now.validation) return [awaitsRun(now) ? "Training starts in a moment." : "Train to see how well the examples predict each other."];
-  const when = new Date(now.trained).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   return [
-    `Cross-validated on ${plural(now.validation.examples, "example")}${now.validation.by_author ? ", each author's kept together" : ""}. Trained ${when}.`,
+    `Cross-validated on ${plural(now.validation.examples, "example")}${now.validation.by_author ? ", each author's kept together" : ""}. Trained ${moment(now.trained)}.`,
+    "Coverage is the share of them that it was sure enough to classify.",
     now.concepts === 1 ? "All examples have the same concept, so accuracy cannot be measured." : "",
     now.stale ? `There have been changes since${awaitsRun(now) ? ", and it will soon train again" : ""}.` : "",
   ];

@@ -5,9 +5,9 @@ import { byId } from "./draft.js";
 
 // The name of each fate, and whether it is listed even when no event has it.
 const FATES = {
-  effective: ["Counts", true],
+  effective: ["Counts towards profiles", true],
   outside: ["Outside the context", true],
-  surface: ["On the surface itself, which senses nothing", true],
+  surface: ["On a surface concept itself, where it does not count", true],
   unweighted: ["An action with no weight, or weight 0"],
   untagged: ["On an item with no concept"],
   withdrawn: ["On a removed or deprecated concept"],

@@ -1,14 +1,13 @@
 // What has been computed for everyone in the saved context, kept up to date while the page is in view.
 
 import { call, get, oneAtATime, withQuery } from "../api.js";
-import { count, el, fill, plural, short, toast } from "../dom.js";
+import { count, el, fill, moment, plural, short, toast } from "../dom.js";
 import { byId, contextApi, events, page, saved } from "./draft.js";
 import { paintHeatmaps } from "./heatmaps.js";
 
 const POLL_MS = { computing: 400, waiting: 1000, stale: 1000, otherwise: 4000 };
 const NAMED_PER_COHORT = 3;
 const address = `${contextApi}population/`;
-const moment = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 let [shown, job, timer] = [null, null, null];
 
 const inExplore = (query) => withQuery(byId("open-in-explore").pathname, { context: saved.name, ...query });
@@ -44,7 +43,7 @@ function paintCohorts({ cohorts, cohorts_hidden: hidden, cohorts_left_out: leftO
 function paintResults(results) {
   byId("population-results").hidden = !results;
   byId("population-as-of").textContent = results
-    ? `Computed ${moment.format(new Date(results.computed))} at revision ${results.revision}, from feedback up to ${moment.format(new Date(results.as_of))}. `
+    ? `Computed ${moment(results.computed)} at revision ${results.revision}, from feedback up to ${moment(results.as_of)}. `
       + `${count(results.people_with_interests)} of ${plural(results.people, "person", "people")} with a positive interest.`
     : "";
   if (results) for (const paint of [paintCommon, paintCohorts, paintHeatmaps]) paint(results);

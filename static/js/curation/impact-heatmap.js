@@ -3,8 +3,8 @@
 import { clipped, divergingScale, draw, plain } from "../charts.js";
 import { el, fill, short } from "../dom.js";
 
-const ROW_HEIGHT = 15;
-const AXES_HEIGHT = 85;
+const ROW_HEIGHT = 16;
+const AXES_HEIGHT = 145;
 const VIEWS = { both: "Before and after", difference: "Difference" };
 
 let plotly;
@@ -42,7 +42,7 @@ function figure({ rows, columns, before, after }, view) {
     annotations: panels.map(([title, , [from, to]]) => ({ text: title, xref: "paper", yref: "paper", x: (from + to) / 2, y: 1, xanchor: "center", yanchor: "bottom", showarrow: false })),
   };
   const data = panels.map(([, z, domain], at) => {
-    layout[`xaxis${at ? 2 : ""}`] = axis(rows, 12, { domain, tickangle: -90, anchor: "y" });
+    layout[`xaxis${at ? 2 : ""}`] = axis(rows, 20, { domain, tickangle: -90, anchor: "y" });
     return { type: "heatmap", z, text, hoverinfo: "text", xgap: 1, ygap: 1, coloraxis: "coloraxis", xaxis: at ? "x2" : "x" };
   });
   return { data, layout };

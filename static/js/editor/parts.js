@@ -2,7 +2,7 @@
 
 import { get, ontologyApi, withQuery } from "../api.js";
 import { combobox } from "../combobox.js";
-import { el, icon, plural } from "../dom.js";
+import { el, icon, moment, plural } from "../dom.js";
 import { query, settings } from "./session.js";
 
 const STATUS_COLOURS = { added: "success", restored: "success", removed: "error", merged: "warning" };
@@ -31,8 +31,7 @@ export const conceptLink = (concept, label) =>
 export const named = (nodes) => (nodes.length === 1 ? `“${nodes[0].label}”` : plural(nodes.length, "concept"));
 
 export function byline({ author, time }) {
-  const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-  return el("span", { class: "help" }, author && `${author} · `, el("time", { datetime: time }, when));
+  return el("span", { class: "help" }, author && `${author} · `, el("time", { datetime: time }, moment(time)));
 }
 
 export const diffLines = (lines) =>
