@@ -2,6 +2,8 @@
 
 import os
 import signal
+import sys
+from argparse import ArgumentParser
 from threading import Thread
 
 from obum_site.cli import main
@@ -12,6 +14,18 @@ def _end_with_supervisor() -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
+def _run_web() -> None:
+    """The command `web` without its checks, which `serve` has made. That saves one start of Django."""
+    from obum_site import webserver
+
+    parser = ArgumentParser()
+    webserver.add_arguments(parser)
+    webserver.listen(**vars(parser.parse_args(sys.argv[2:])))
+
+
 if __name__ == "__main__":
     Thread(target=_end_with_supervisor, daemon=True).start()
-    main()
+    if sys.argv[1] == "web":
+        _run_web()
+    else:
+        main()

@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
@@ -22,7 +23,8 @@ def prepare(*, with_demo: bool, adopt: bool = False) -> str:
     if adopt:
         forget_agreement()
     require_agreement()
-    declare_queue()
+    if not settings.QUEUE_FILE.exists():
+        declare_queue()
     if User.objects.exists():
         return "Sign in with your account. The command `changepassword admin` sets a new password for admin."
     return _set_up(with_demo=with_demo)

@@ -9,7 +9,9 @@ from django.core.management import BaseCommand
 from django.db import connection
 
 from core.errors import InputError
+from obum_site.celery import declare_queue
 from obum_site.deployment.preparing import prepare
+from obum_site.deployment.proxy import require_proxy_for_https
 from obum_site.supervisor import Supervisor
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -27,6 +29,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = _free_address(options["host"], options["port"]), options["port"]
+        require_proxy_for_https()
         sign_in = prepare(with_demo=not options["no_demo"])
         connection.close()
 
@@ -35,6 +38,7 @@ class Command(BaseCommand):
         os.environ["OBUM_HOSTS"] = ",".join(filter(None, [os.environ.get("OBUM_HOSTS"), shown]))
         with Supervisor() as children:
             children.start("web server", ["web", "--host", host, "--port", str(port)])
+            declare_queue()  # while the web server loads
             _wait_for_web(children, shown.strip("[]"), port)
             address = settings.SITE_URL or f"http://{shown}:{port}"
             self.stdout.write(f"\nOBUM is running at {address}/\n{sign_in}\nCtrl-C stops it.\n\n")
