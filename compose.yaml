@@ -1,4 +1,4 @@
-# docs/deployment.md says how to make the .env file that this needs.
+# docs/reference/deployment.md says how to make the .env file that this needs.
 name: obum
 
 x-obum: &obum

@@ -1,4 +1,4 @@
-"""Prints the tables of docs/cold-start.md: `python -m benchmarks.coldstart [FOLDER] [--start YEAR]`.
+"""Prints the cold-start tables of docs/accuracy.md: `python -m benchmarks.coldstart [FOLDER] [--start YEAR]`.
 
 FOLDER (by default $OBUM_SAMPLE_DATA/people/nber) has concepts.csv, and items.csv with authors and year.
 """

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/limits.md lists them for users, and a test compares the two."""
+"""The sizes past which input is refused. docs/reference/limits.md lists them, and a test compares the two."""
 
 MEGABYTE = 1024 * 1024
 

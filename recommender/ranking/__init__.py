@@ -1,4 +1,4 @@
-"""Choosing items for a person, on arrays and without Django. docs/recommendations.md explains the methods."""
+"""Choosing items for a person, on arrays and without Django. docs/reference/library.md has the methods."""
 
 from .catalogue import Catalogue
 from .methods import DEFAULT_METHOD, METHODS, Pick, Ranker

@@ -1,1 +1,1 @@
-"""Collecting ratings from people who have no account. docs/questionnaires.md is the manual."""
+"""Collecting ratings from people who have no account. docs/reference/studies.md is the manual."""

@@ -1,4 +1,4 @@
-"""docs/limits.md states every limit, and with the value that the code has."""
+"""The manual states every limit, and with the value that the code has."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from core import limits
 from propagation.engine.parameters import RANGES
 from tests.running_site import ROOT
 
-PAGE = (ROOT / "docs/limits.md").read_text()
+PAGE = (ROOT / "docs/reference/limits.md").read_text()
 STATED = re.findall(r"\| ([\d,e]+)( MB)? \| `([\w.]+)` \|", PAGE)
 
 
@@ -23,7 +23,6 @@ def test_every_stated_limit_is_that_of_the_code():
 
 
 def test_the_ranges_of_parameters_are_those_of_the_code():
-    rows = re.findall(r"\| `(\w+)` \| (\d+) \| (\w+) \|", PAGE)
-    assert {
-        name: (int(low), math.inf if high == "unlimited" else int(high)) for name, low, high in rows
-    } == RANGES
+    page = (ROOT / "docs/model.md").read_text().replace(",", "")
+    rows = re.findall(r"\| `(\w+)` \|[^|]+\| (\d+) (?:to (\d+)|or more) \|", page)
+    assert {name: (int(low), int(high) if high else math.inf) for name, low, high in rows} == RANGES

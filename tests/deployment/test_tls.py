@@ -53,7 +53,9 @@ def nginx(folder, port, site):
     subject = ["-subj", f"/CN={HOST}", "-addext", f"subjectAltName=DNS:{HOST}"]
     make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
     subprocess.run([*make.split(), *subject], cwd=folder, check=True, capture_output=True)
-    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+    server = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/reference/deployment.md").read_text(), re.DOTALL)[
+        1
+    ]
     server = server.replace("http://127.0.0.1:8000", site.url).replace("/etc/ssl/obum", str(folder))
     server = server.replace("listen 443", f"listen 127.0.0.1:{port}")
     temporary = "".join(f"{n}_temp_path {n};" for n in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))

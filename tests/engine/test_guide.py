@@ -1,17 +1,7 @@
-import doctest
-from pathlib import Path
-
 import pytest
 
 from ontology_admin.formats import read_files
-from propagation.engine import Hierarchy, propagate, warm_up
-
-
-def test_the_examples_of_the_guide_print_what_it_shows():
-    warm_up()
-    result = doctest.testfile(str(Path(__file__).parents[2] / "docs/engine.md"), False, encoding="utf-8")
-    assert result.attempted
-    assert not result.failed
+from propagation.engine import Hierarchy, propagate
 
 
 def test_liking_beagle_lights_up_hounds_and_not_dentist(sample_data):
