@@ -52,11 +52,13 @@ def start_evaluation(
     weights: Mapping[str, Any] | None = None,
     kind: str = Run.Kind.EVALUATION,
     axes: Mapping[str, Sequence[Any]] | None = None,
+    questionnaire: int | None = None,
     **options: Any,
 ) -> Run:
     """Queue a run. `parameters` and `weights` are laid over the context's; `options` are those of Design.
 
-    With no protocol, the job takes the one that fits the data best.
+    With no protocol, the job takes the one that fits the data best. With a `questionnaire`, it reads
+    only what that one's respondents gave.
     """
     chosen = apply_changes(context_named(ontology, context), {"parameters": parameters or {}})
     protocol = protocol or ("temporal" if options.get("on_items") else None)
@@ -69,7 +71,7 @@ def start_evaluation(
         surface=chosen.surface,
         parameters=chosen.parameters,
         weights=DEFAULT_WEIGHTS | chosen.weights | checked_weights(weights or {}),
-        design=design,
+        design=design | ({"questionnaire": questionnaire} if questionnaire else {}),
     )
     if run.is_sweep and axes:
         setup = setup_of(run)
@@ -110,8 +112,9 @@ def do_run(job: JobRun, run_id: int) -> dict[str, Any]:
     if run.data:
         _require_readable(DataVersion(**run.data), run.ontology)
     setup = setup_of(run)
-    data, pks, version = load(setup, run.data.get("events"))
-    design = Design(**run.design | {"protocol": run.design["protocol"] or fitting_protocol(obstacles(data))})
+    data, pks, version = load(setup, run.data.get("events"), run.questionnaire_id)
+    protocol = run.design["protocol"] or fitting_protocol(obstacles(data))
+    design = Design.from_mapping(run.design | {"protocol": protocol})
     if design.on_items:
         data = dataclasses.replace(data, years=years_of(run.ontology))
     result = {}
@@ -123,7 +126,11 @@ def do_run(job: JobRun, run_id: int) -> dict[str, Any]:
     arrays = per_person(outcome)
     job.progress(1, "Saving")
     scores = save_arrays(f"{run.ontology.uid}/runs", arrays | {"people": pks[arrays["people"]]})
-    fields = {"design": result["design"], "data": run.data or version._asdict(), "result": result}
+    fields = {
+        "design": run.design | result["design"],
+        "data": run.data or version._asdict(),
+        "result": result,
+    }
     if not Run.objects.filter(pk=run.pk, scores="").update(**fields, scores=scores):
         default_storage.delete(scores)  # the run was deleted, or an earlier attempt finished it
     kept = set(Run.objects.filter(ontology=run.ontology).values_list("scores", flat=True))

@@ -64,7 +64,7 @@ def evaluate(questionnaire: Questionnaire, user: "Account") -> Run:
     protocol = next((name for name in RATING_PROTOCOLS if not found[name]), None)
     if protocol is None:
         raise InputError(f"There are too few answers to evaluate. {found['leaf']}")
-    return start_evaluation(ontology, user, protocol)
+    return start_evaluation(ontology, user, protocol, questionnaire=questionnaire.pk)
 
 
 def _keep_meaning(questionnaire: Questionnaire, changes: Mapping[str, Any]) -> None:

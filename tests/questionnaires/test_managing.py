@@ -132,6 +132,27 @@ def test_evaluating_needs_answers_and_takes_in_unfinished_ones(make_study, make_
     assert (run.state, run.design["protocol"], run.data["events"]) == ("done", "leaf", 12)
 
 
+def test_evaluating_scores_only_its_own_respondents(make_study, make_ontology, run_jobs):
+    leaves = [f"{branch}{number}" for branch in "ab" for number in range(3)]
+    rows = ["id,parent", "top,", "a,top", "b,top", *(f"{leaf},{leaf[0]}" for leaf in leaves)]
+    ontology = make_ontology("\n".join(rows).encode())
+    study, other = (make_study(ontology, concepts=leaves) for _ in range(2))
+    other.take(1, 2, 3, 4, 5, 1)
+    study.take(1)
+    assert "too few" in study.client.post(f"{study.address}evaluate/").json()["detail"]
+    study.take(5, 4, 3, 1, 2, 1)
+    first = study.client.post(f"{study.address}evaluate/").json()["run"]
+    run_jobs()
+    study.client.post(f"{study.api}runs/{first}/repeat/", {"exactly": False})
+    run_jobs()
+    assert [(run.data["people"], run.data["events"]) for run in Run.objects.all()] == [(2, 7), (2, 7)]
+    assert "respondents of questionnaire" in study.client.get(Run.objects.first().get_absolute_url()).text
+    for questionnaire, erased in (other, 0), (study, 1):
+        person = Respondent.objects.filter(questionnaire=questionnaire.made["id"]).first().pseudonym
+        questionnaire.client.delete(f"{questionnaire.address}respondents/{person}/")
+        assert Run.objects.get(pk=first).people_erased == erased
+
+
 def test_the_form_locks_an_answered_scale_and_a_copy_frees_it(study):
     study.take(5)
     form, copy = (study.client.get(study.made["url"] + page).content.decode() for page in ("edit/", "copy/"))
