@@ -14,7 +14,7 @@ from core.models import Job
 from propagation.engine.calibrated import fit, observe
 from propagation.models import Calibration, Context
 from propagation.population.inputs import digest
-from propagation.profiles.groups import whole_history
+from propagation.profiles.histories import whole_history
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 
@@ -45,13 +45,15 @@ def refit(context: Context, progress: Callable[[float, str], None] = lambda done
     progress(0.0, "Reading feedback")
     setup, log = Setup.saved(context.ontology, context), whole_history(context.ontology, estimated=False).log
     evidence = observe(log, setup.scope, weights=setup.weights, at=setup.at, tags=tags_of(context.ontology))
+    events = len(log)
+    del log  # fitting needs the room
     learnt = fit(evidence, progress=lambda done: progress(0.3 + 0.7 * done, "Learning from the crowd"))
     file = save_arrays(folder, learnt.to_arrays())
     facts = {
         "inputs": inputs,
         "fitted": began,
         "as_of": setup.at,
-        "events": len(log),
+        "events": events,
         "people": learnt.people,
     }
     rows = Calibration.objects.filter(pk=context.pk)

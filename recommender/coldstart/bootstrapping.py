@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from scipy.sparse import csr_array
@@ -13,14 +14,15 @@ from core.jobs import JobRun, job_kind, start_job, unfinished_job
 from core.models import Job
 from ontology_admin.models import Ontology
 from propagation.imports.events import EventWriter
-from propagation.imports.sql import among
 from propagation.imports.writer import keys_of, locked
-from propagation.models import Batch, Declaration, Event, Item, Person
+from propagation.models import Batch, Declaration, Event, Item
+from propagation.profiles.estimates import AUTHOR
+from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import default_time
 from propagation.reading import FeedbackRows
 from propagation.reading.rows import checked_id
-from recommender.coldstart.initial import Newcomers, person_keys
+from recommender.coldstart.initial import Newcomers, events_by, person_keys
 from recommender.coldstart.knowledge import knowledge_of
 from recommender.community.profiles import Method
 from recommender.models import Bootstrap
@@ -42,12 +44,12 @@ def bootstrap_of(ontology: Ontology, ident: str) -> Batch | None:
 
 def without_feedback(ontology: Ontology, *, strangers: bool) -> list[str]:
     """People of the network with no event or drawn interest; with `strangers`, also those not yet stored."""
-    events = Event.objects.published(ontology.pk).values("person")
-    drawn = Declaration.objects.values("person")
-    silent = Person.objects.published(ontology.pk).exclude(pk__in=events).exclude(pk__in=drawn)
-    waiting, stored = set(silent.values_list("ident", flat=True)), roster_of(ontology).index
-    people = knowledge_of(ontology).network.people
-    return [ident for ident in people if ident in waiting or (strangers and ident not in stored)]
+    people, roster = knowledge_of(ontology).network.people, roster_of(ontology)
+    drawn = Declaration.objects.filter(person__ontology=ontology).values_list("person", flat=True).distinct()
+    is_silent = ((ledger_of(ontology).sizes(roster.pks) == 0) & ~np.isin(roster.pks, list(drawn))).tolist()
+    return [
+        ident for ident in people if (is_silent[roster.index[ident]] if ident in roster.index else strangers)
+    ]
 
 
 def bootstrap_person(
@@ -100,11 +102,9 @@ def _rows(group: Newcomers) -> Iterator[Row]:
     author. One with an `author` event already is left out. The rest goes straight to concepts."""
     network, ontology = group.network, group.setup.ontology
     idents = [network.people[person] for person in group.people]
-    theirs = Event.objects.published(ontology.pk).filter(
-        person__in=among(list(person_keys(ontology, idents).values()))
-    )
+    theirs = events_by(person_keys(ontology, idents).values())
     counted = set(
-        theirs.filter(item__isnull=False, action="author").values_list("person__ident", "item__ident")
+        theirs.filter(item__isnull=False, action=AUTHOR).values_list("person__ident", "item__ident")
     )
     authored = group.authored[group.people].tocoo()
     outside = authored.data.copy()
@@ -128,7 +128,8 @@ def _store(
 ) -> dict[str, Any]:
     """One batch in one transaction, without the people who have an initial profile by then."""
     with locked(ontology.pk) as state:
-        done = Event.objects.filter(batch__in=bootstraps_of(ontology))
+        people = person_keys(ontology, list({row[0] for row in rows})).values()
+        done = events_by(people).filter(batch__bootstrap__isnull=False)
         skipped = set(done.values_list("person__ident", flat=True).distinct())
         published = Item.objects.filter(ontology=ontology, batch__version__isnull=False)
         items = keys_of(published, list({item for _, _, item, _ in rows if item}))

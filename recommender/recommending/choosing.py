@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from propagation.engine.arrays import ints
@@ -62,9 +64,12 @@ class Adviser:
 
     @cached_property
     def taste(self) -> Taste:
-        events = Event.objects.filter(person=self.person, item__isnull=False, batch__version__isnull=False)
-        seen = ints(list(events.values_list("item", flat=True).distinct()))
         group, setup = self.group, self.treatment.setup
+        scores = Event.objects.filter(person=self.person, quality__isnull=False, batch__version__isnull=False)
+        met = np.append(
+            group.history.log.item, ints(list(scores.exclude(item=None).values_list("item", flat=True)))
+        )
+        seen = np.unique(met[met >= 0])
         _, liked, _ = approvals(group.history.log, setup.weights, setup.at)
         taste = Taste(group.profile.interest, seen, self.person.pk, liked)
         return taste.as_drawn(group.evidence, 0, flat=self.treatment.flat)

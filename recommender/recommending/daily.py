@@ -14,20 +14,27 @@ from django.utils import timezone
 from core.derived import load_arrays, save_arrays
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job, unfinished_job
+from core.jobs.queue import may_repeat
 from core.models import Job
 from ontology_admin.access import published
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from propagation.engine import Evidence
-from propagation.engine.arrays import group_by, ints
+from propagation.engine.arrays import group_by
 from propagation.imports.sql import among
 from propagation.models import Event, Item, Tag
-from propagation.profiles.groups import whole_history
 from propagation.profiles.roster import roster_of
 from recommender.models.recommending import DailyRun
 from recommender.ranking import Ranker, Readers, Taste
 from recommender.ranking.everyone import Lists, list_for_everyone
-from recommender.recommending.rankers import catalogue_of, compute_readers, everyones_evidence, usable_run
+from recommender.recommending.counting import count_encounters
+from recommender.recommending.rankers import (
+    catalogue_of,
+    compute_readers,
+    everyones_evidence,
+    histories_in_turn,
+    usable_run,
+)
 from recommender.recommending.treatments import Treatment, treatments_in_use
 
 if TYPE_CHECKING:
@@ -104,7 +111,8 @@ def _is_due(ontology: Ontology) -> bool:
     if run is None or run.computed is None:
         return Tag.objects.published(ontology.pk).exists()
     files = ontology.batches.filter(version__gt=run.version, kind="feedback").exclude(name="")
-    return now - run.computed >= EVERY or files.exists()
+    has_rested = may_repeat(job, inputs_changed=True, now=now, least_rest=timedelta())
+    return now - run.computed >= EVERY or (has_rested and files.exists())
 
 
 def _run(treatment: Treatment, progress: Callable[[float, str], None]) -> dict[str, Any]:
@@ -127,10 +135,11 @@ def _run(treatment: Treatment, progress: Callable[[float, str], None]) -> dict[s
     file = save_arrays(f"{ontology.uid}/recommending", arrays)
     timed = summary | {"seconds": round(time.monotonic() - clock, 1)}
     fields = {"file": file, "version": state.version, "epoch": state.epoch, "computed": began}
+    counted = {} if treatment.name else {"encounters": count_encounters(ontology)}
     with transaction.atomic():
         rows = DailyRun.objects.select_for_update()
         before, _ = rows.get_or_create(ontology=ontology, treatment=treatment.name)
-        rows.filter(pk=before.pk).update(**fields, summary=timed)
+        rows.filter(pk=before.pk).update(**fields, summary=timed | counted)
     if before.file:
         default_storage.delete(before.file)
     return timed
@@ -138,11 +147,14 @@ def _run(treatment: Treatment, progress: Callable[[float, str], None]) -> dict[s
 
 def _tastes(treatment: Treatment, evidence: Evidence, readers: Readers) -> Callable[[int], Taste]:
     ontology, model = treatment.setup.ontology, treatment.setup.model
-    log, roster = whole_history(ontology).log, roster_of(ontology)
+    roster = roster_of(ontology)
     scores = Event.objects.published(ontology.pk).filter(quality__isnull=False, item__isnull=False)
     scorer, scored = np.array(list(scores.values_list("person", "item")), np.int64).reshape(-1, 2).T
-    start, order = group_by(ints(np.append(log.person, roster.numbers(scorer))), len(roster))
-    seen = np.append(log.item, scored)[order]
+    met = [(roster.numbers(scorer), scored)]
+    for first, (log, _) in histories_in_turn(ontology):
+        met.append((log.person[log.item >= 0] + first, log.item[log.item >= 0]))
+    start, order = group_by(np.concatenate([people for people, _ in met]), len(roster))
+    seen = np.concatenate([items for _, items in met])[order]
 
     def taste_of(person: int) -> Taste:
         interest, own = model.profile(evidence, person).interest, seen[start[person] : start[person + 1]]

@@ -7,7 +7,10 @@ from core.models import Job
 from obum_site.privacy.erasing import erase_person
 from ontology_admin.models import Ontology
 from propagation.imports import add_feedback, add_items
-from propagation.models import Event, FeedbackState, Person
+from propagation.imports.undoing import withdraw
+from propagation.models import Batch, Event, FeedbackState, Person
+from propagation.profiles.groups import Group
+from propagation.profiles.histories import whole_evidence
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup, context_named
 from recommender.community.exporting import SYNTAXES
@@ -127,6 +130,26 @@ def test_an_authorship_already_in_the_feedback_is_not_doubled(api):
     add_feedback(api.ontology, [{"person": "a", "item": "i1", "action": "author", "time": WHEN}])
     api.post("bootstrap", person="a", variant="new-system")
     assert stored("a") == [("i1", 1), ("i2", 0.5)]
+
+
+def test_an_authorship_imported_later_takes_the_place_of_its_estimate(api):
+    def feedback():
+        ontology = Ontology.objects.get()
+        setup, person = Setup.saved(ontology, context_named(ontology)), Person.objects.get(ident="a")
+        own, all_of_it = Group(setup, person).evidence.feedback, whole_evidence(setup).feedback
+        assert sorted(own) == sorted(all_of_it[1:])  # the reader comes first
+        return sorted(own)
+
+    api.post("bootstrap", person="a", variant="new-system")
+    assert feedback() == [0.5, 1]
+    add_feedback(api.ontology, [{"person": "a", "item": "i2", "action": "author", "time": WHEN}])
+    assert feedback() == [1, 1]
+    events = api.client.get(f"{api.root}person/events/", {"person": "a"}).json()["events"]
+    assert [(event["item"], event["value"]) for event in events if event["effect"] != "counts"] == [
+        ("i2", 0.5)
+    ]
+    withdraw(Batch.objects.latest("pk"))
+    assert feedback() == [0.5, 1]
 
 
 def test_an_experiment_says_when_people_in_it_were_erased(api):
