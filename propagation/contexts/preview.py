@@ -1,5 +1,6 @@
 """What a context, saved or not, makes relevant and what becomes of the feedback in it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from propagation.engine import EventLog, Scope, coverage
 from propagation.engine.arrays import Ints
-from propagation.profiles.ledger import ledger_of
+from propagation.profiles.census import censuses_of
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 
@@ -38,8 +39,11 @@ def preview_relevance(setup: Setup, marked: Iterable[str] = ()) -> dict[str, Any
 
 
 def preview_feedback(setup: Setup) -> dict[str, Any]:
-    log, times = ledger_of(setup.ontology).census
-    return {"feedback": _fates(setup, log, times), "actions": _events_per_action(log, times)}
+    fates, actions = Counter[str](), Counter[str]()
+    for _, log, times in censuses_of(setup.ontology):
+        fates.update(_fates(setup, log, times))
+        actions.update(_events_per_action(log, times))
+    return {"feedback": dict(fates), "actions": dict(actions)}
 
 
 def _surface_concepts(setup: Setup) -> list[dict[str, Any]]:

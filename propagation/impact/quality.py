@@ -8,10 +8,10 @@ from ontology_admin.curation.findings import Check, Description, by_editing, by_
 from ontology_admin.formats.wording import counted
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import Snapshot
-from propagation.engine import placement, rank
+from propagation.engine import Tags, placement, rank
 from propagation.engine.arrays import Ints, floats
 from propagation.impact.usage import counts_for
-from propagation.profiles.ledger import ledger_of
+from propagation.profiles.census import Census, censuses_of
 from propagation.profiles.setup import hierarchy_of, scope_of
 from propagation.profiles.stored import tags_of
 
@@ -21,12 +21,12 @@ OVERLOAD_SHARE = 0.01
 OVERLOAD_TIMES_MEDIAN = 10
 
 _checks: Memo[list[Check]] = Memo(size=4)
+_placements: Memo[Ints] = Memo(size=6)
 
 
 def all_checks(ontology: Ontology, snapshot: Snapshot) -> list[Check]:
     def run() -> list[Check]:
-        log, times = ledger_of(ontology).census
-        events = placement(log, hierarchy_of(snapshot), tags_of(ontology), times)
+        events = np.sum([_placed(ontology, snapshot, census) for census in censuses_of(ontology)], axis=0)
         return [
             _deprecated_in_use(ontology, snapshot),
             _untouched(snapshot, events),
@@ -38,11 +38,21 @@ def all_checks(ontology: Ontology, snapshot: Snapshot) -> list[Check]:
     return sorted([*structural_checks(ontology, snapshot), *by_usage], key=lambda check: not check.serious)
 
 
+def _placed(ontology: Ontology, snapshot: Snapshot, census: Census) -> Ints:
+    def place() -> Ints:
+        tags = tags_of(ontology)
+        met = np.isin(tags.item, census.log.item)
+        needed = Tags(tags.item[met], tags.concept[met], tags.confidence[met])
+        return placement(census.log, hierarchy_of(snapshot), needed, census.times)
+
+    return _placements.get((census.key, snapshot.structure, ontology.feedback.tags_version), place)
+
+
 def _deprecated_in_use(ontology: Ontology, snapshot: Snapshot) -> Check:
     structure, hierarchy, ids = snapshot.structure, hierarchy_of(snapshot), snapshot.ids
     live_links = structure.links[hierarchy.live[structure.links[:, 0]]]
-    log, _ = ledger_of(ontology).census
-    named = np.concatenate([log.concept, tags_of(ontology).concept, live_links[:, 1]])
+    in_events = (census.log.concept for census in censuses_of(ontology))
+    named = np.concatenate([*in_events, tags_of(ontology).concept, live_links[:, 1]])
     retired = np.flatnonzero(~hierarchy.live)
     used = [structure.survivor(key) for key in retired[np.isin(retired, named)].tolist()]
     found = sorted(

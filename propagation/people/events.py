@@ -24,6 +24,7 @@ EFFECTS = {
     "weightless": "The action has no weight",
 }
 PLAIN_FIELDS = ("action", "value", "rating", "low", "high", "quality")
+NEWEST_FIRST = ("-time", "-batch__version", "-pk")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 Row = dict[str, Any]
@@ -36,13 +37,15 @@ def moment(seconds: float) -> datetime:
 def events_of(person: Person) -> QuerySet[Event]:
     """Newest first. At equal times the row stored last comes first, as it does for the engine."""
     events = Event.objects.published(person.ontology_id).filter(person=person)
-    return events.order_by("-time", "-batch__version", "-pk")
+    return events.order_by(*NEWEST_FIRST)
 
 
 def describe_events(setup: Setup, person: Person, rows: slice = slice(None)) -> Iterator[Row]:
     start, tagged, _ = tags_of(setup.ontology).by_item
     fields = ("pk", "time", "concept", "item", "item__ident", "item__title", *PLAIN_FIELDS)
-    events = list(events_of(person).values(*fields, "batch__estimated")[rows])
+    # Choosing the page first spares the events that are not on it their join with items.
+    page = Event.objects.filter(pk__in=events_of(person).values("pk")[rows]).order_by(*NEWEST_FIRST)
+    events = list(page.values(*fields, "batch__estimated"))
     standing = _standing_ratings(setup, person) if any(e["rating"] is not None for e in events) else set()
     overtaken = _overtaken(person, [event for event in events if event["batch__estimated"]])
     for event in events:

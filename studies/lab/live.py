@@ -1,5 +1,6 @@
 """The accuracy of what-if settings beside the saved ones, quickly enough to follow a slider."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ from studies.lab.sampling import Sample, sample_for
 SPLITS = 3
 OTHERS = 1000
 EFFORT = 0.03  # of a full evaluation's limit on size
+MANY_LEAVES, PEOPLE_FOR_MANY_LEAVES = 30_000, 80  # each person's list ranks every leaf
 
-_experiments: Memo[Experiment] = Memo(size=3)
+_experiments: Memo[Experiment] = Memo(size=2)
 _tallies: Memo[Tally] = Memo(size=64)
 
 
@@ -29,6 +31,8 @@ def live_accuracy(saved: Setup, current: Setup) -> dict[str, Any]:
     sample = sample_for(saved)
     try:
         design = Design(fitting_protocol(sample.obstacles), splits=SPLITS, others=OTHERS)
+        if not design.uses_ratings and saved.scope.is_leaf.sum() > MANY_LEAVES:
+            design = replace(design, sample=PEOPLE_FOR_MANY_LEAVES)
         experiment = _experiments.get(sample.token, lambda: Experiment.plan(sample.history, design, EFFORT))
         tallies = [_tally(sample, experiment, setup) for setup in (current, saved)]
     except InputError as error:

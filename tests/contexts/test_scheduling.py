@@ -108,6 +108,18 @@ def test_contexts_take_turns(ontology, people, tick, like):
     assert Population.objects.exclude(inputs="").count() == 2
 
 
+def test_new_feedback_waits_for_the_rest_after_another_contexts_long_job(ontology, people, tick, like):
+    ontology.contexts.create(name="second")
+    tick(4)
+    long = started().last()
+    started().filter(pk=long.pk).update(started=long.finished - timedelta(seconds=100))
+    like()
+    tick(2, seconds=150)
+    assert started().count() == 2
+    tick(1, seconds=150)
+    assert started().count() == 3
+
+
 def test_feedback_that_comes_during_a_job_is_not_missed(people, tick, like, monkeypatch):
     compute = jobs.compute
     monkeypatch.setattr(jobs, "compute", lambda *given: (compute(*given), like())[0])
