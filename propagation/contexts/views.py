@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -16,6 +17,7 @@ from propagation.models import Context
 from propagation.models.contexts import DEFAULT_CONTEXT
 from propagation.population.inputs import data_inputs
 from propagation.population.report import STATES, state_of
+from propagation.population.scheduling import has_people
 from propagation.profiles.queries import CHOICE_TITLES, PARAMETER_HELP
 from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT
 from propagation.profiles.setup import scope_of
@@ -32,9 +34,10 @@ _MODEL_OF = {
 
 @ontology_page(Ability.VIEW)
 def contexts(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
-    data = data_inputs(ontology)
+    data, people = data_inputs(ontology), has_people(ontology)
     listed = ontology.contexts.select_related("population__job").defer("population__summary")
-    return render(request, "contexts/contexts.html", {"cards": [_card(one, data) for one in listed]})
+    listed = listed.annotate(fit_file=F("calibration__file"))
+    return render(request, "contexts/contexts.html", {"cards": [_card(one, data, people) for one in listed]})
 
 
 @ontology_page(Ability.VIEW)
@@ -57,14 +60,14 @@ def context(request: OntologyRequest, ontology: Ontology, context_id: int) -> Ht
     return render(request, "contexts/context.html", values)
 
 
-def _card(context: Context, data: str) -> dict[str, Any]:
+def _card(context: Context, data: str, people: bool) -> dict[str, Any]:
     snapshot, card = snapshot_of(context.ontology), describe_context(context)
     labels = [snapshot.labels[snapshot.index[concept]] for concept in card["surface"]]
     try:
         card["relevant"] = int(scope_of(snapshot, context.surface).relevant.sum())
     except InputError as error:  # an edit has made surface concepts equivalent
         card["problem"] = str(error)
-    defaults, state = Parameters().as_dict(), state_of(context, data)
+    defaults, state = Parameters().as_dict(), state_of(context, data, people)
     return {
         **card,
         "labels": labels[:SURFACE_SHOWN],

@@ -33,10 +33,11 @@ def definition_of(context: Context) -> str:
 
 
 def inputs_of(context: Context, data: str | None = None) -> str:
-    """`DEFINITION:DATA`. Renaming a concept or the context changes neither."""
+    """`DEFINITION:DATA`. Renaming a concept or the context changes neither. Lists annotate `fit_file`."""
     data = data or data_inputs(context.ontology)
     if context.parameters.get("model") == "calibrated":
-        data = digest(data, Calibration.objects.filter(pk=context.pk).values_list("file", flat=True).first())
+        files = Calibration.objects.filter(pk=context.pk).values_list("file", flat=True)
+        data = digest(data, context.fit_file if hasattr(context, "fit_file") else files.first())
     return f"{definition_of(context)}:{data}"
 
 

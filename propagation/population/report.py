@@ -22,9 +22,9 @@ STATES = {
 }
 
 
-def state_of(context: Context, data: str | None = None) -> str:
-    """A key of STATES."""
-    if not has_people(context.ontology):
+def state_of(context: Context, data: str | None = None, people: bool | None = None) -> str:
+    """A key of STATES. A list of contexts passes `data_inputs` and `has_people`, which they share."""
+    if not (has_people(context.ontology) if people is None else people):
         return "no_people"
     population: Population | None = getattr(context, "population", None)
     if population is None:

@@ -1,5 +1,6 @@
 """API calls on new releases."""
 
+from django.db.models import prefetch_related_objects
 from drf_spectacular.utils import OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -63,6 +64,7 @@ class ReleasesAPI(CuratorsAPIView):
     )
     def get(self, request: Request, slug: str) -> Response:
         """The releases that wait to be applied or discarded."""
+        prefetch_related_objects([self.ontology], "sources")
         return Response({"releases": [release.summary() for release in pending_releases(self.ontology)]})
 
     @extend_schema(request=UploadReleaseSerializer, responses={202: JobStartedSerializer})

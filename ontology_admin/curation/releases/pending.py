@@ -120,7 +120,9 @@ class Release:
         return _comparisons.get(name, load)
 
     def summary(self) -> dict[str, Any]:
-        sources = self.ontology.sources.filter(pk__in=self.job.arguments["present"])
+        sources = [
+            source for source in self.ontology.sources.all() if source.pk in self.job.arguments["present"]
+        ]
         kept = self.job.arguments["kept"]
         return {
             "release": self.job.pk,
