@@ -16,6 +16,7 @@ from obum_site.exports.keeping import delete_exports
 from ontology_admin.formats.wording import counted
 from ontology_admin.models import Ontology
 from propagation.imports.sql import among
+from propagation.imports.undoing import prune
 from propagation.imports.writer import locked
 from propagation.models import Batch, Erasure
 from recommender.coldstart.experiments import note_erasures
@@ -84,8 +85,8 @@ def erase_traces(run: JobRun, ontology_id: int) -> dict[str, Any]:
     began = run.job.started or timezone.now()
     _wait_for_jobs(run, ontology, began, 0.0)
     taken = list(unfinished(ontology).filter(requested__lte=began))
-    if not taken:  # an earlier job took them on
-        return {"people": 0, "remarks": []}
+    if not taken:  # an earlier job or attempt took them on
+        return run.job.result or {"people": 0, "remarks": []}
     named = [erasure for erasure in taken if erasure.subject]  # an earlier attempt may have got that far
     remarks = _scrub(run, ontology, named, began) if named else []
     done = Erasure.objects.filter(pk__in=among([erasure.pk for erasure in taken]))
@@ -93,12 +94,14 @@ def erase_traces(run: JobRun, ontology_id: int) -> dict[str, Any]:
     run.progress(0.8, "Compacting the database")
     if not compact():
         remarks.append(NOT_COMPACTED)
-    done.update(finished=timezone.now())
-    return {"people": len(taken), "remarks": remarks}
+    with transaction.atomic():
+        done.update(finished=timezone.now())
+        return run.keep_result({"people": len(taken), "remarks": remarks})
 
 
 def _scrub(run: JobRun, ontology: Ontology, erasures: Sequence[Erasure], began: datetime) -> list[str]:
     """Whatever starts after the files are scrubbed cannot bring anybody back. The rest is waited for."""
+    prune(ontology.pk)  # an attempt that died while discarding an upload has left its file
     remarks = _scrub_inputs(run, ontology, erasures, 0.1)
     now = timezone.now()
     _wait_for_jobs(run, ontology, now, 0.3, beside_erasures=True)
