@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from propagation.imports.descriptions import SUBJECTS, rebuild
 from propagation.imports.sql import among, update_rows
+from propagation.imports.summary import UNLOCKED_TRIES, Span, published_between, set_summary, spans_of
 from propagation.imports.writer import Subject, hidden, locked
 from propagation.models import Batch, Description, Event, FeedbackState, Item, Person, Tag
 
 DELETE_ROWS = 20_000
 SWAP_ROWS = 20_000
 
-Span = tuple[str, float, float]  # an action, with its first and last time
 Swap = tuple[int, int]  # an event that leaves, and the duplicate that takes its place
 
 
@@ -29,33 +29,40 @@ class Remainder:
 
 def withdraw(batch: Batch) -> None:
     """Leave the ontology's data as if this batch had never been imported."""
-    remainder = _prepare(batch)
-    with locked(batch.ontology_id) as state:
-        batch.refresh_from_db()
-        if batch.version is None:
-            return
-        if remainder.epoch != state.epoch:
-            remainder = Remainder(state.epoch)
-        newer = _others(batch, remainder.version, state.version)
-        if batch.kind not in SUBJECTS:
-            _swap(batch, _swaps(batch, newer))
-        _survey(batch, newer, remainder)
-        batch.version, batch.state = None, Batch.State.UNDONE
-        batch.save()
-        if batch.kind in SUBJECTS:
-            model = SUBJECTS[batch.kind]
-            rebuild(model, list(batch.descriptions.values_list(model.__name__.lower(), flat=True)))
-        else:
-            _set_summary(state, remainder.spans)
-        for model, heirs in remainder.heirs.items():
-            _hand_over(model, batch, heirs)
-        batch.report.pop("rejections", None)  # they quote the file
-        batch.save()
-        state.version += 1
-        state.epoch += 1
-        state.people_version += 1
-        state.tags_version += 1
-        state.save()
+    for tries_left in reversed(range(UNLOCKED_TRIES)):
+        remainder = _prepare(batch)
+        with locked(batch.ontology_id) as state:
+            batch.refresh_from_db()
+            if batch.version is None:
+                return
+            if remainder.epoch == state.epoch:
+                return _hide(batch, remainder, state)
+            if not tries_left:
+                return _hide(batch, Remainder(state.epoch), state)
+
+
+def _hide(batch: Batch, remainder: Remainder, state: FeedbackState) -> None:
+    """The part under the lock, which reads only the batches that `remainder` does not cover."""
+    newer = _others(batch, remainder.version, state.version)
+    if batch.kind not in SUBJECTS:
+        _swap(batch, _swaps(batch, newer))
+    _survey(batch, newer, remainder)
+    batch.version, batch.state = None, Batch.State.UNDONE
+    batch.save()
+    if batch.kind in SUBJECTS:
+        model = SUBJECTS[batch.kind]
+        rebuild(model, list(batch.descriptions.values_list(model.__name__.lower(), flat=True)))
+    else:
+        set_summary(state, remainder.spans)
+    for model, heirs in remainder.heirs.items():
+        _hand_over(model, batch, heirs)
+    batch.report.pop("rejections", None)  # they quote the file
+    batch.save()
+    state.version += 1
+    state.epoch += 1
+    state.people_version += 1
+    state.tags_version += 1
+    state.save()
 
 
 def _prepare(batch: Batch) -> Remainder:
@@ -81,8 +88,7 @@ def _prepare(batch: Batch) -> Remainder:
 
 
 def _others(batch: Batch, after: int, until: int) -> QuerySet[Batch]:
-    published = Batch.objects.filter(ontology_id=batch.ontology_id, version__gt=after, version__lte=until)
-    return published.exclude(pk=batch.pk)
+    return published_between(batch.ontology_id, after, until).exclude(pk=batch.pk)
 
 
 def _swaps(batch: Batch, others: QuerySet[Batch]) -> list[Swap]:
@@ -106,27 +112,13 @@ def _swap(batch: Batch, swaps: list[Swap]) -> None:
 def _survey(batch: Batch, others: QuerySet[Batch], remainder: Remainder) -> None:
     """Add the times of these batches' events, and which of them refer to the batch's people and items."""
     if batch.kind not in SUBJECTS:
-        remainder.spans += _spans(Event.objects.filter(batch__in=others, duplicate=False))
+        remainder.spans += spans_of(others)
     for model, heirs in remainder.heirs.items():
         name = model.__name__.lower()
         keys = set(model.objects.filter(batch=batch).values_list("pk", flat=True))
         for source in (Event, Description) if keys else ():
             referring = source.objects.filter(batch__in=others).values_list(name).annotate(Max("batch"))
             heirs |= {key: heir for key, heir in referring if key in keys}
-
-
-def _spans(events: QuerySet[Event]) -> list[Span]:
-    return list(events.values_list("action").annotate(Min("time"), Max("time")))
-
-
-def summarise_events(state: FeedbackState) -> None:
-    _set_summary(state, _spans(Event.objects.published(state.pk)))
-
-
-def _set_summary(state: FeedbackState, spans: list[Span]) -> None:
-    state.actions = sorted({action for action, _, _ in spans if action})
-    state.oldest_event = min((oldest for _, oldest, _ in spans), default=None)
-    state.newest_event = max((newest for _, _, newest in spans), default=None)
 
 
 def _hand_over(model: Subject, batch: Batch, heirs: dict[int, int]) -> None:
