@@ -22,5 +22,6 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
         else:
             remaining, marks = iter(rows), f"({','.join('?' * len(fields))})"
             while block := list(islice(remaining, ROWS_PER_STATEMENT)):
-                statement = f"INSERT INTO {target} VALUES {','.join([marks] * len(block))}"
+                # OR FAIL spares a copy of each page for undoing one statement. The transaction undoes all.
+                statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(block))}"
                 connection.connection.execute(statement, list(chain.from_iterable(block)))

@@ -10,7 +10,7 @@ that grow with the table, which keeps the pages rewritten for each row about lev
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -43,6 +43,7 @@ class EventWriter(Writer):
         self.items = items
         self.file_digest = file_digest
         self.people: dict[str, int] = {}
+        self.prepared: dict[str, list[Any]] = {}
         self.now = time.time()
         self.is_duplicate = np.zeros(self.size, bool)
         # What was published when the first duplicates were looked up.
@@ -58,15 +59,20 @@ class EventWriter(Writer):
         return fingerprints_of(self.rows, self.batch.ontology.uid.hex, self.file_digest)
 
     @cached_property
+    def _numbered_people(self) -> tuple[list[str], NDArray[np.int32]]:
+        """The people's ids, and each row's place among them. New people come in file order."""
+        idents = list(dict.fromkeys(self.rows.person))
+        if self.size > self.chunk_rows:
+            stored = keys_of(self._everyone, idents)
+            idents.sort(key=lambda ident: stored.get(ident, np.inf))
+        place = {ident: at for at, ident in enumerate(idents)}
+        return idents, np.fromiter(map(place.__getitem__, self.rows.person), np.int32)
+
+    @cached_property
     def _order(self) -> NDArray[np.intp]:
-        """Each person's rows stay in file order, and new people are created in it."""
-        if self.size <= self.chunk_rows:
-            return np.arange(self.size)
-        idents = dict.fromkeys(self.rows.person)
-        stored = keys_of(self._everyone, idents)
-        in_index = sorted(idents, key=lambda ident: stored.get(ident, np.inf))
-        place = {ident: at for at, ident in enumerate(in_index)}
-        return np.fromiter(map(place.__getitem__, self.rows.person), np.int32).argsort(kind="stable")
+        """Each person's rows stay in file order."""
+        is_long = self.size > self.chunk_rows
+        return self._numbered_people[1].argsort(kind="stable") if is_long else np.arange(self.size)
 
     @cached_property
     def _plain(self) -> dict[str, list[Any]]:
@@ -84,33 +90,36 @@ class EventWriter(Writer):
         chosen, prints = self._rows_of(chunk), self.prints
         self._mark_exported(prints.value[chosen[prints.is_returned[chosen]]].tolist())
         if self.may_repeat:
-            chosen = chosen[prints.is_set[chosen]]
-            self.is_duplicate[chosen] = self._are_published(prints.value[chosen])
+            marked = chosen[prints.is_set[chosen]]
+            self.is_duplicate[marked] = self._are_published(prints.value[marked])
+        self.prepared = self._columns(chosen)
 
     def write(self, chunk: slice, state: FeedbackState) -> None:
-        rows, chosen = self.rows, self._rows_of(chunk)
-        places = chosen.tolist()
+        chosen, (idents, numbers) = self._rows_of(chunk), self._numbered_people
+        if len(chosen):
+            present, places = np.unique(numbers[chosen], return_inverse=True)
+            keys = np.array(self._keys_of_people([idents[number] for number in present.tolist()]), object)
+            columns, self.prepared = self.prepared | {"person": keys[places].tolist()}, {}
+            with cache_for(len(chosen)):
+                insert_rows(Event, list(columns), zip(*columns.values(), strict=True))
+
+    def _columns(self, chosen: NDArray[np.intp]) -> dict[str, list[Any]]:
+        """All but the person, who may first have to be stored."""
+        rows, places = self.rows, chosen.tolist()
 
         def cells(column: list[Any]) -> list[Any]:
             return list(map(column.__getitem__, places))
 
-        idents = cells(rows.person)
-        self._add_people(idents)
-        columns: dict[str, list[Any]] = {name: cells(column) for name, column in self._plain.items()}
-        columns |= {
+        marks = self.is_duplicate[chosen]
+        columns = {name: cells(column) for name, column in self._plain.items()} | {
             "batch": [self.batch.pk] * len(places),
-            "person": list(map(self.people.__getitem__, idents)),
             "item": list(map(self.items.get, cells(rows.item))) if self.items else [],
             "action": [action or "" for action in cells(rows.action)],
             "time": [self.now if moment is None else moment for moment in cells(rows.time)],
             "fingerprint": self.prints.cells(chosen),
+            "duplicate": marks.astype(int).tolist() if marks.any() else [],
         }
-        columns = _in_use(columns)
-        if (marks := self.is_duplicate[chosen]).any():
-            columns["duplicate"] = marks.astype(int).tolist()
-        if places:
-            with cache_for(len(places)):
-                insert_rows(Event, list(columns), zip(*columns.values(), strict=True))
+        return _in_use(columns)
 
     def _mark_exported(self, prints: list[int]) -> None:
         """An exported event that had no fingerprint gets one, so that its copy is found to be a duplicate."""
@@ -122,14 +131,16 @@ class EventWriter(Writer):
             if own:
                 Event.objects.filter(pk__in=among(own)).update(fingerprint=F("pk"))
 
-    def _add_people(self, idents: list[str]) -> None:
+    def _keys_of_people(self, idents: list[str]) -> list[int]:
+        """Stores those who are new."""
         batch = self.batch
-        wanted = [ident for ident in dict.fromkeys(idents) if ident not in self.people]
+        wanted = [ident for ident in idents if ident not in self.people]
         self.people |= keys_of(self._everyone, wanted)
         if new := [ident for ident in wanted if ident not in self.people]:
             rows = ((batch.ontology_id, batch.pk, ident, "{}") for ident in new)
             insert_rows(Person, ("ontology", "batch", "ident", "attributes"), rows)
             self.people |= keys_of(self._everyone, new)
+        return [self.people[ident] for ident in idents]
 
     def _are_published(self, prints: NDArray[np.int64]) -> NDArray[np.bool_]:
         if not len(prints):
@@ -194,5 +205,5 @@ def _is_blank(cells: list[Any]) -> bool:
 
 
 def _are_among(prints: NDArray[np.int64], events: QuerySet[Event]) -> NDArray[np.bool_]:
-    theirs: Iterable[Any] = events.values_list("fingerprint", flat=True).iterator()
+    theirs = events.values_list("fingerprint", flat=True).iterator()
     return np.isin(prints, np.fromiter(theirs, np.int64))

@@ -9,6 +9,7 @@ from obum_site.exports.tables.source import Row, Source, Table, written
 from propagation.imports.fingerprints import exported_id_maker
 from propagation.imports.sql import among
 from propagation.models import Declaration, Event
+from propagation.profiles.stored import FETCH_ROWS
 
 PAGE_EVENTS = 20_000
 PAGE_PEOPLE = 2_000
@@ -74,8 +75,8 @@ def _event_rows(source: Source) -> Iterator[Row]:
         for page in _pages(counted, people, counts[people[0]]):
             source.progress(min(done / total, 1))
             done += len(page)
-            if page:
-                yield from rows_of(*zip(*page, strict=True))
+            for first in range(0, len(page), FETCH_ROWS):
+                yield from rows_of(*zip(*page[first : first + FETCH_ROWS], strict=True))
 
 
 def _runs(pks: list[int], counts: dict[int, int]) -> Iterator[list[int]]:
