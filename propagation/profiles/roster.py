@@ -122,7 +122,7 @@ def _listed(people: QuerySet[Person]) -> Roster:
 def cohorts_of(ontology: Ontology) -> list[Members]:
     """Everyone, then the saved selections, then the cohorts by attribute."""
     roster = roster_of(ontology)
-    saved = [_members(roster, cohort) for cohort in ontology.cohorts.all()]
+    saved = _members(roster, list(ontology.cohorts.all()))
     return [Members(EVERYONE, np.arange(len(roster))), *saved, *roster.by_attribute.values()]
 
 
@@ -133,11 +133,12 @@ def cohort_named(ontology: Ontology, name: str) -> Members:
     if name in roster.by_attribute:
         return roster.by_attribute[name]
     if cohort := ontology.cohorts.filter(name=name).first():
-        return _members(roster, cohort)
+        return _members(roster, [cohort])[0]
     raise InputError(f"There is no cohort “{name}”. Name a saved one, “{EVERYONE}” or ATTRIBUTE=VALUE.")
 
 
-def _members(roster: Roster, cohort: Cohort) -> Members:
-    links = Cohort.members.through.objects.filter(cohort=cohort)
-    numbers = roster.numbers(list(links.values_list("person", flat=True)))
-    return Members(cohort.name, np.sort(numbers[numbers >= 0]))
+def _members(roster: Roster, cohorts: list[Cohort]) -> list[Members]:
+    links = Cohort.members.through.objects.filter(cohort__in=cohorts).values_list("cohort", "person")
+    owner, person = np.array(list(links), np.int64).reshape(-1, 2).T
+    numbers = roster.numbers(person)
+    return [Members(one.name, np.sort(numbers[(owner == one.pk) & (numbers >= 0)])) for one in cohorts]
