@@ -10,6 +10,8 @@ from contextlib import suppress
 from threading import Event
 from types import TracebackType
 
+from obum_site import installation
+
 GRACE_SECONDS = 4
 OBUM = [sys.executable, "-m", "obum_site.tethered"]
 
@@ -38,7 +40,9 @@ class Supervisor:
 
     def start(self, name: str, arguments: Sequence[str]) -> None:
         self._arguments[name] = arguments
-        self._children[name] = subprocess.Popen([*OBUM, *arguments], stdin=subprocess.PIPE, process_group=0)
+        self._children[name] = subprocess.Popen(
+            [*OBUM, *arguments], stdin=subprocess.PIPE, process_group=0, env=_environment()
+        )
 
     def is_running(self, name: str) -> bool:
         return self._children[name].poll() is None
@@ -52,6 +56,13 @@ class Supervisor:
                     with suppress(OSError):  # out of memory or of room for the log: try again in a second
                         self.start(name, self._arguments[name])
                         print(f"The {name} stopped with code {child.returncode}; restarted.", file=sys.stderr)
+
+
+def _environment() -> dict[str, str]:
+    """Children import this OBUM, and nothing from the working directory, whichever that is."""
+    checkout = None if installation.IS_WHEEL else str(installation.PACKAGE.parent)
+    path = os.pathsep.join(filter(None, [checkout, os.environ.get("PYTHONPATH")]))
+    return {**os.environ, "PYTHONPATH": path, "PYTHONSAFEPATH": "1"}
 
 
 def _kill_family(child: subprocess.Popen[bytes]) -> None:

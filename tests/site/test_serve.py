@@ -24,7 +24,8 @@ def do_the_main_job(site):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it finds the child processes through /proc")
-def test_the_first_start_shows_a_password_and_stopping_ends_every_process(tmp_path):
+def test_the_first_start_shows_a_password_and_stopping_ends_every_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # away from the checkout
     site = Site(tmp_path, OBUM_ADMIN_PASSWORD="")
     with site.serving("--no-demo", "--workers", "1"):
         assert re.search(
