@@ -1,6 +1,5 @@
 """Type-ahead search over labels, synonyms and ids."""
 
-import heapq
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -36,8 +35,8 @@ def search(texts: Sequence[str], query: str, among: NDArray[np.bool_], limit: in
         found = [key for key in found if word in texts[key]]
     best: dict[int, None] = {}
     for tier in _tiers(texts, found, phrase):
-        shortest = heapq.nsmallest(limit, tier, key=lambda key: texts[key].index("\n", 1))
-        best.update(dict.fromkeys(shortest))
+        lengths = np.array([texts[key].index("\n", 1) for key in tier], np.int32)
+        best.update(dict.fromkeys(tier[at] for at in np.argsort(lengths, kind="stable")[:limit]))
         if len(best) >= limit:
             break
     return list(best)[:limit]
@@ -46,11 +45,10 @@ def search(texts: Sequence[str], query: str, among: NDArray[np.bool_], limit: in
 def _tiers(texts: Sequence[str], found: list[int], phrase: str) -> Iterator[list[int]]:
     """Ever looser matches, each worked out only if those before it were too few. Labels lead other names."""
     beginning, whole, word = f"\n{phrase}", f"\n{phrase}\n", f" {phrase}"
-    begun = [key for key in found if beginning in texts[key]]
-    labelled = [key for key in begun if texts[key].startswith(beginning)]
-    yield [key for key in labelled if texts[key].startswith(whole)]
-    yield [key for key in begun if whole in texts[key]]
-    yield labelled
-    yield begun
+    named = [key for key in found if whole in texts[key]]
+    yield [key for key in named if texts[key].startswith(whole)]
+    yield named
+    yield [key for key in found if texts[key].startswith(beginning)]
+    yield [key for key in found if beginning in texts[key]]
     yield [key for key in found if word in texts[key]]
     yield found

@@ -9,6 +9,7 @@ from core.bulk import insert_rows
 from core.errors import InputError
 from ontology_admin.editing.planning import Edit, Plan, Replacement, locked, plan_on
 from ontology_admin.editing.states import dump_state
+from ontology_admin.formats.collector import collector_paused
 from ontology_admin.models import Change, Concept, Ontology, Revision
 from ontology_admin.signals import edit_committed
 from ontology_admin.snapshot import remember, snapshot_of
@@ -35,7 +36,7 @@ def commit(
     To store more with the revision, call this inside a transaction of your own.
     """
     snapshot_of(ontology)  # a first load is slow, and must not hold the lock
-    with locked(ontology):
+    with locked(ontology), collector_paused():
         planned = plan_on(ontology, edit, base_revision)
         if not planned.changes and not kind:
             return None, planned
