@@ -40,7 +40,7 @@ class Prepared(Generic[Row]):
     def one(self, *arguments: str | int) -> Row | None:
         """The first object, with those that `select_related` names."""
         compiler = self._compiled[0]
-        for row in compiler.results_iter([self.rows(*arguments)]):
+        for row in compiler.apply_converters(self.rows(*arguments), self._converters):
             own = compiler.klass_info["select_fields"]
             names = [compiler.select[at][0].target.attname for at in own]
             found: Row = compiler.query.model.from_db(DEFAULT_DB_ALIAS, names, [row[at] for at in own])
@@ -48,6 +48,11 @@ class Prepared(Generic[Row]):
                 related.populate(row, found)
             return found
         return None
+
+    @cached_property
+    def _converters(self) -> Any:
+        compiler = self._compiled[0]
+        return compiler.get_converters([column for column, *_ in compiler.select])
 
     @cached_property
     def _compiled(self) -> tuple[Any, str, Any]:
