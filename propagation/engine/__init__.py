@@ -1,4 +1,4 @@
-"""The mathematics of interest profiles, on arrays and without Django. docs/engine.md is the guide."""
+"""The mathematics of interest profiles, on arrays and without Django. docs/api.md is the guide."""
 
 from .events import Declarations, EventLog, Tags
 from .evidence import Evidence, gather

@@ -2,20 +2,20 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import QuerySet
 from django.http import Http404
+from django.utils.functional import cached_property  # that of Python 3.11 has one lock for all instances
 from numpy.typing import NDArray
 
 from core.memo import Memo
+from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from propagation.engine import EventLog, Evidence, Explanation, Profile
 from propagation.models import Person
 from propagation.profiles.histories import History, evidence_from, evidence_of, history_of, own_history
-from propagation.profiles.histories import whole_evidence as whole_evidence
-from propagation.profiles.histories import whole_history as whole_history
 from propagation.profiles.roster import Members
 from propagation.profiles.setup import Setup
 
@@ -34,11 +34,16 @@ _tried_evidence: Memo[Evidence] = Memo(size=2)
 _profiles: Memo[Profile] = Memo(size=12)
 
 
+@Prepared
+def _people_named(ontology_id: int, ident: str) -> QuerySet[Person]:
+    return Person.objects.published(ontology_id).filter(ontology_id=ontology_id, ident=ident)
+
+
 def person_named(ontology: Ontology, ident: str) -> Person:
-    try:
-        return Person.objects.published(ontology.pk).get(ontology=ontology, ident=ident)
-    except Person.DoesNotExist:
-        raise Http404(f"There is no person “{ident}”.") from None
+    person = _people_named.one(ontology.pk, ident)
+    if person is None:
+        raise Http404(f"There is no person “{ident}”.")
+    return person
 
 
 @dataclass(frozen=True, eq=False)

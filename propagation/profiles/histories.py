@@ -18,7 +18,13 @@ from propagation.profiles.estimates import without_overtaken
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
-from propagation.profiles.stored import load_columns, load_declarations, tags_of
+from propagation.profiles.stored import (
+    columns_of_person,
+    declarations_of_person,
+    load_columns,
+    load_declarations,
+    tags_of,
+)
 
 CHUNK_EVENTS = 60_000
 LONG_EVENTS = 2_000_000
@@ -43,7 +49,7 @@ def own_history(ontology: Ontology, person: Person) -> History:
 
     def load() -> History:
         log = without_overtaken(_own_events(ontology, person)).log()
-        drawn = load_declarations(Declaration.objects.filter(person=person))
+        drawn = declarations_of_person(person.pk)
         return History(replace(log, person=log.person * 0, people=1), replace(drawn, person=drawn.person * 0))
 
     return _own_histories.get((ontology.uid, ontology.feedback.version, person.pk), load)
@@ -53,11 +59,11 @@ def _own_events(ontology: Ontology, person: Person) -> Columns:
     """Only what is newer than the last call is read, which matters for a person with a long history."""
     state = ontology.feedback
     key = ontology.uid, state.epoch, person.pk
-    events = Event.objects.filter(person=person, duplicate=False, batch__version__lte=state.version)
     version, known = _own_columns.peek(key) or (0, None)
     if known is None or version > state.version:
-        columns = load_columns(events)
+        columns = columns_of_person(person.pk, state.version)
     else:
+        events = Event.objects.filter(person=person, duplicate=False, batch__version__lte=state.version)
         newer = events.filter(batch__in=ontology.batches.filter(version__gt=version))
         columns = Columns.joined([known, load_columns(newer, known.actions)])
     return _own_columns.put(key, (state.version, columns))[1]

@@ -1,6 +1,6 @@
 """Stored events, tags and declarations as the engine's columns. People and items are primary keys here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from core.memo import Memo
+from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
 from propagation.models import Declaration, Event, Tag
@@ -24,6 +25,7 @@ _FIELDS: dict[str, Any] = {
     **{name: name for name in ("pk", "person", "concept", "item", "value", "rating", "low", "high", "time")},
     "action": "action",
 }
+_DECLARED = ("person", "concept", "level", "start", "end")
 
 _tags: Memo[Tags] = Memo(size=8)
 
@@ -37,11 +39,29 @@ def load_columns(events: QuerySet[Event], actions: Sequence[str] = ()) -> Column
 
     Their list of actions begins with `actions`.
     """
+    return _columns_of(_event_rows(events).iterator(FETCH_ROWS), actions)
+
+
+def columns_of_person(person_id: int, version: int) -> Columns:
+    """Like `load_columns`, for all of one person's events as of a version."""
+    return _columns_of(_events_of.rows(person_id, version), ())
+
+
+@Prepared
+def _events_of(person_id: int, version: int) -> QuerySet[Event, Any]:
+    return _event_rows(Event.objects.filter(person=person_id, duplicate=False, batch__version__lte=version))
+
+
+def _event_rows(events: QuerySet[Event]) -> QuerySet[Event, Any]:
     events = events.exclude(quality__isnull=False, action="", value=None, rating=None)
+    return events.values_list(*_FIELDS.values())
+
+
+def _columns_of(rows: Iterable[tuple[Any, ...]], actions: Sequence[str]) -> Columns:
     codes = {name: code for code, name in enumerate(actions)}
     fetches = (
         np.array([*numbers, [codes.setdefault(name, len(codes)) for name in names]], float)
-        for *numbers, names in _column_blocks(events.values_list(*_FIELDS.values()))
+        for *numbers, names in _column_blocks(rows)
     )
     parts: list[Columns] = []
     places = []
@@ -60,22 +80,25 @@ def tags_of(ontology: Ontology) -> Tags:
 
 
 def load_declarations(declarations: QuerySet[Declaration]) -> Declarations:
-    return Declarations(*_columns(declarations.order_by("pk"), "person", "concept", "level", "start", "end"))
+    return Declarations(*_columns(declarations.order_by("pk"), *_DECLARED))
+
+
+def declarations_of_person(person_id: int) -> Declarations:
+    return Declarations(*np.array(_declared_by.rows(person_id), float).reshape(-1, len(_DECLARED)).T)
+
+
+@Prepared
+def _declared_by(person_id: int) -> QuerySet[Declaration, Any]:
+    return Declaration.objects.filter(person=person_id).order_by("pk").values_list(*_DECLARED)
 
 
 def _columns(rows: QuerySet[Any], *fields: str) -> NDArray[np.float64]:
-    blocks = (np.array(block, float) for block in _column_blocks(rows.values_list(*fields)))
+    fetched = rows.values_list(*fields).iterator(FETCH_ROWS)
+    blocks = (np.array(block, float) for block in _column_blocks(fetched))
     return np.hstack([np.empty((len(fields), 0)), *blocks])
 
 
-def _column_blocks(rows: QuerySet[Any, Any]) -> Iterator[list[tuple[Any, ...]]]:
-    remaining = rows.iterator(chunk_size=FETCH_ROWS)
+def _column_blocks(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
+    remaining = iter(rows)
     while block := list(islice(remaining, FETCH_ROWS)):
         yield list(zip(*block, strict=True))
-
-
-def all_events(ontology: Ontology, *, estimated: bool = True) -> EventLog:
-    """Published events, with or without estimated ones."""
-    from propagation.profiles.ledger import ledger_of
-
-    return ledger_of(ontology).log(estimated=estimated)

@@ -4,9 +4,12 @@ from django.core.management import call_command
 from obum_site.demo import loading
 from ontology_admin.models import Ontology
 from propagation.models import Event
-from propagation.profiles.groups import Group, whole_evidence, whole_history
+from propagation.profiles.groups import Group
+from propagation.profiles.histories import whole_evidence, whole_history
 from propagation.profiles.roster import cohort_named
 from propagation.profiles.setup import Setup
+from recommender.coldstart.bootstrapping import bootstrap_person, without_feedback
+from recommender.community.profiles import Method
 
 
 def test_the_demo_loads_once_and_its_cohorts_have_their_tastes(db):
@@ -32,6 +35,10 @@ def test_the_demo_loads_once_and_its_cohorts_have_their_tastes(db):
     for place, taste in enumerate(tastes):
         interest = Group(everything, cohort_named(demo, f"taste={taste}")).profile.interest
         assert scope.branch_mean(interest, [index[branch] for branch in branches]).argmax() == place
+
+    writers = without_feedback(demo, strangers=True)
+    assert len(writers) > 20
+    assert bootstrap_person(demo, writers[0], Method())["events"] > 0
 
 
 def test_an_interrupted_load_leaves_no_half_demo(db, monkeypatch):

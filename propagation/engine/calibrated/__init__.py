@@ -1,4 +1,4 @@
-"""The model that learns from the crowd. docs/calibrated.md explains the method."""
+"""The model that learns from the crowd. docs/model.md explains the method."""
 
 from .fitting import SMALLEST_CROWD, Fit, fit
 from .model import CalibratedModel
