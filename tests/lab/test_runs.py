@@ -98,6 +98,7 @@ def test_the_calibrated_model_can_be_adopted_and_is_then_the_one_under_test(fini
     run = finished()
     assert b"Adopt the calibrated model" in researcher.get(run["url"]).content
     researcher.post(f"{API}runs/{run['id']}/adopt/", {"contender": "calibrated"})
+    assert b"explore/?context=default" in researcher.get(run["url"]).content
     later = finished(splits=3)
     assert [each["key"] for each in later["result"]["contenders"][:2]] == ["chosen", "anisotropic"]
     assert spearman(later) == spearman(later, -1) > spearman(later, 1)
