@@ -1,4 +1,4 @@
-"""Django and Celery settings. docs/operations.md and deployment.md list the variables read here."""
+"""Django and Celery settings. docs/operations.md lists the variables read here."""
 
 import os
 from pathlib import Path
