@@ -49,12 +49,24 @@ def _check_not_far_above(work: Workspace, key: int, heir: int) -> None:
 
 
 def _with_ancestors(work: Workspace, concept_id: str) -> set[str]:
+    work.load(_stored_ancestors(work, concept_id))
     found, waiting = {concept_id}, [concept_id]
     while waiting:
         if (key := work.key_of(waiting.pop())) is not None:
             fresh = work.record(key).parents.keys() - found
             found |= fresh
             waiting += fresh
+    return found
+
+
+def _stored_ancestors(work: Workspace, concept_id: str) -> set[int]:
+    """The keys of a concept and its ancestors as they were before the edit."""
+    start = work.snapshot.index.get(concept_id)
+    found: set[int] = set()
+    level = set() if start is None else {start}
+    while level:
+        found |= level
+        level = {int(up) for key in level for up in work.snapshot.structure.parents(key)} - found
     return found
 
 
