@@ -19,7 +19,7 @@ from core.models import AuditEntry, Grant, Job, Token
 
 admin.site.site_header = admin.site.site_title = "OBUM"
 admin.site.index_title = "Site administration"
-admin.site.index_template = "admin/overview.html"
+admin.site.index_template = admin.site.app_index_template = "admin/overview.html"
 admin.site.enable_nav_sidebar = False
 admin.site.unregister([Group, User])
 
@@ -55,6 +55,10 @@ class ForSiteAdmins:
 
 
 class GrantForm(forms.ModelForm[Grant]):
+    class Meta:
+        # In a table of roles, no label stands beside a field.
+        widgets = {name: forms.Select({"aria-label": name.title()}) for name in ("ontology", "role")}
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         choice: Any = self.fields["ontology"]
@@ -62,9 +66,14 @@ class GrantForm(forms.ModelForm[Grant]):
         choice.label_from_instance = lambda ontology: f"{ontology.name} ({ontology.slug})"
 
 
+class GrantRows(forms.BaseInlineFormSet):  # type: ignore[type-arg]
+    deletion_widget = forms.CheckboxInput({"aria-label": "Delete this role"})
+
+
 class GrantInline(ForSiteAdmins, admin.TabularInline[Grant, User]):
     model = Grant
     form = GrantForm
+    formset = GrantRows
     extra = 1
     verbose_name = "role"
 
@@ -126,7 +135,6 @@ class AccountAdmin(ForSiteAdmins, auth_admin.UserAdmin[User]):
 class GrantAdmin(ForSiteAdmins, admin.ModelAdmin[Grant]):
     heading = "Roles in all ontologies"
     form = GrantForm
-    autocomplete_fields = ["user"]
     list_display = ["user", "ontology", "role"]
     list_filter = ["role", "ontology__slug"]
     search_fields = ["user__username"]
@@ -180,11 +188,20 @@ class JobAdmin(ForSiteAdmins, admin.ModelAdmin[Job]):
         self.message_user(request, f"Jobs told to stop: {len(unfinished)}.")
 
 
+class OntologyFilter(admin.AllValuesFieldListFilter):
+    """Entries about the whole site name no ontology, which would make a choice without a name."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.title = "ontology"
+        self.lookup_choices = self.lookup_choices.exclude(slug="")
+
+
 @admin.register(AuditEntry)
 class AuditAdmin(ForSiteAdmins, admin.ModelAdmin[AuditEntry]):
     heading = "Audit log of the whole site"
     allowed = ()
     list_display = fields = ["time", "action", "username", "slug", "detail"]
     list_display_links = None
-    list_filter = ["action", "time", "slug"]
+    list_filter = ["action", "time", ("slug", OntologyFilter)]
     search_fields = ["detail", "username"]

@@ -76,11 +76,14 @@ function headline({ people, checked, changed, first_changed: first, top }) {
     el("p", { class: "help" }, estimate ? `Estimated from ${count(checked)} people picked at random. Counting the rest…` : firsts));
 }
 
+/** Four decimals, so that the column lines up. */
+const signed = (change) => (Math.abs(change) < 5e-5 ? "≈ 0" : `${change > 0 ? "+" : "−"}${Math.abs(change).toFixed(4)}`);
+
 function movers(title, concepts, colour) {
   const row = ({ label, before, after, withdrawn }) =>
     el("li", { class: "row spread nowrap", title: `${label}: mean interest from ${short(before)} to ${short(after)}` },
       el("span", { class: "clip" }, label, withdrawn && el("span", { class: "muted" }, " (gone)")),
-      el("span", { class: "number", style: `color: var(--${colour})` }, after > before ? "+" : "", short(after - before)));
+      el("span", { class: "number", style: `color: var(--${colour})` }, signed(after - before)));
   return el("div", { class: "small" }, el("h3", {}, title),
     concepts.length ? el("ul", { class: "plain" }, concepts.map(row)) : el("p", { class: "muted" }, "None"));
 }

@@ -63,7 +63,7 @@ def test_a_conflict_is_shown_and_keeps_what_was_typed(page, site):
     label.fill("Porter")
     theirs = {"op": "rename", "concept": "stout", "label": "Dry stout"}
     site.call("POST", f"ontologies/{slug}/changes/", {"base_revision": 1, "operations": [theirs]})
-    expect(page.get_by_role("treeitem", name="Dry stout", exact=True, include_hidden=True)).to_have_count(1)
+    expect(page.locator(".tree-label", has_text="Dry stout")).to_have_count(1)
     label.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("Renamed “Stout” to “Dry stout”")
     expect(label).to_have_value("Porter")

@@ -47,7 +47,7 @@ function sentences(now) {
   if (!now.validation) return [awaitsRun(now) ? "Training starts in a moment." : "Train to see how well the examples predict each other."];
   return [
     `Cross-validated on ${plural(now.validation.examples, "example")}${now.validation.by_author ? ", each author's kept together" : ""}. Trained ${moment(now.trained)}.`,
-    "Coverage is the share of them that it was sure enough to classify.",
+    "Coverage is the share of examples that it was sure enough to classify.",
     now.concepts === 1 ? "All examples have the same concept, so accuracy cannot be measured." : "",
     now.stale ? `There have been changes since${awaitsRun(now) ? ", and it will soon train again" : ""}.` : "",
   ];
