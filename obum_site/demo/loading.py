@@ -3,6 +3,7 @@
 import csv
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterable
 from importlib.resources import files
 
 from django.core.files.base import ContentFile
@@ -22,7 +23,8 @@ SLUG = "demo"
 NAME = "Food and drink (demo)"
 DESCRIPTION = (
     "A small hierarchy of food and drink. Its people and all their feedback are simulated: "
-    "six tastes in four regions, drifting over one year. Its library's articles were written for the demo."
+    "six tastes in four regions, drifting over one year. Its library's articles were written for the demo, "
+    "and their authors are simulated too."
 )
 _FILES = files("obum_site.demo")
 
@@ -57,20 +59,21 @@ def _tables(ontology: Ontology) -> dict[str, bytes]:
     people = simulation.people()
     events = [event for person in people for event in simulation.events(person)]
     articles = list(csv.DictReader((_FILES / "articles.csv").read_text("utf-8").splitlines()))
-    events += simulation.reading({article["item"]: article["about"] for article in articles})
+    topics = {article["item"]: article["about"] for article in articles}
+    events += simulation.reading(topics)
     events.sort(key=lambda event: event.time)
     return {
         "items.csv": items,
-        "invented-articles.csv": _article_table(articles),
+        "invented-articles.csv": _article_table(articles, simulation.bylines(topics)),
         "simulated-people.csv": write_table(SimulatedPerson._fields, people, "csv"),
         "simulated-feedback.csv": write_table(SimulatedEvent._fields, events, "csv"),
     }
 
 
-def _article_table(articles: list[dict[str, str]]) -> bytes:
+def _article_table(articles: list[dict[str, str]], bylines: Iterable[tuple[str, int]]) -> bytes:
     """Some articles get no concept, which leaves them to the classifier."""
     rows = [
-        (each["item"], each["about"] if each["tagged"] == "yes" else "", each["title"], each["text"])
-        for each in articles
+        (each["item"], each["about"] if each["tagged"] == "yes" else "", each["title"], each["text"], *byline)
+        for each, byline in zip(articles, bylines, strict=True)
     ]
-    return write_table(["item", "concept", "title", "text"], rows, "csv")
+    return write_table(["item", "concept", "title", "text", "authors", "year"], rows, "csv")

@@ -15,6 +15,8 @@ MONTHS = np.arange(12)
 TYPICAL_ACTIONS = 36
 ITEM_SHARE = 0.1
 TYPICAL_READS = 7
+WRITERS = 30
+WRITING_YEARS = range(2017, YEAR_START.year)
 RATED_LEAVES, RATED_INNER = 12, 6
 # How far a person strays from their cohort at each concept, and so in the whole branch below it.
 INDIVIDUALITY = 0.42
@@ -84,6 +86,17 @@ class Simulation:
             chosen = self._draw(1.3 * liking[months][:, concepts] + appeal)
             for article, month in dict(zip(chosen, months, strict=True)).items():
                 yield SimulatedEvent(self._time_in(month), person, item=names[article], action="browse")
+
+    def bylines(self, articles: Mapping[str, str]) -> Iterator[tuple[str, int]]:
+        """Each article's authors and year. The writers give no feedback, so they need a cold start."""
+        tastes = [self._vector(taste["leanings"]) for taste in self.tastes["taste"].values()]
+        leanings = np.resize(tastes, (WRITERS, len(self.hierarchy)))
+        liking = (leanings + self.random.normal(0, INDIVIDUALITY, leanings.shape)) @ self.branches
+        for about in articles.values():
+            keenness = 3 * liking[:, self.hierarchy.position(about)]
+            writers = np.unique(self._draw(np.tile(keenness, (3, 1))))
+            authors = "; ".join(f"sim-writer-{writer + 1:02}" for writer in writers)
+            yield authors, int(self.random.choice(WRITING_YEARS))
 
     def _liking(self, person: SimulatedPerson) -> Floats:
         """Months × concepts. An inner concept is liked as much as its leaves are on average."""
