@@ -15,6 +15,7 @@ from core.api import validated
 from core.downloads import csv_download
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.models import Ontology
+from propagation.calibration.showing import CrowdSerializer, crowd_report
 from propagation.people import branches, distances
 from propagation.people.heatmap import MOST_COLUMNS, Heatmap, bands, heatmap_of
 from propagation.people.measures import MEASURES
@@ -78,6 +79,7 @@ class HeatmapAPI(OntologyAPIView):
                 "band": serializers.IntegerField(help_text="People per row."),
                 "rows": serializers.ListField(help_text="Each has `first`, `size` and its first `people`."),
                 "values": serializers.ListField(help_text="Rows × concepts."),
+                "crowd": CrowdSerializer(required=False),
             },
         ),
     )
@@ -104,6 +106,7 @@ class HeatmapAPI(OntologyAPIView):
                 "colour_limit": heatmap.limit,
                 "explanation": MEASURES[asked["measure"]][1],
                 **bands(setup, heatmap, window, asked["rows"]),
+                **crowd_report(setup),
             }
         )
 

@@ -13,6 +13,7 @@ from core.access import Ability
 from core.api import validated
 from core.downloads import csv_download
 from ontology_admin.access import OntologyAPIView
+from propagation.calibration.showing import CrowdSerializer, crowd_report
 from propagation.engine.arrays import ints
 from propagation.models import Person
 from propagation.people import branches, interests
@@ -92,6 +93,7 @@ class PersonInterestsAPI(PersonAPIView):
                 "deepest": serializers.IntegerField(help_text="The context's largest level."),
                 "interests": serializers.ListField(help_text="Positive, highest first."),
                 "dislikes": serializers.ListField(help_text="Negative, lowest first."),
+                "crowd": CrowdSerializer(required=False),
             },
         ),
     )
@@ -112,7 +114,8 @@ class PersonInterestsAPI(PersonAPIView):
         if wants_csv(request):
             header = ["concept", "label", "level", "interest"]
             return csv_download("interests", header, ([r[n] for n in header] for r in liked + disliked[::-1]))
-        return Response({"deepest": setup.scope.deepest, "interests": liked, "dislikes": disliked})
+        answer = {"deepest": setup.scope.deepest, "interests": liked, "dislikes": disliked}
+        return Response(answer | crowd_report(setup))
 
 
 class PersonTimelineAPI(PersonAPIView):
@@ -123,6 +126,7 @@ class PersonTimelineAPI(PersonAPIView):
             {
                 "times": serializers.ListField(child=serializers.DateTimeField()),
                 "concepts": serializers.ListField(help_text="Each has an `interest` for every time."),
+                "crowd": CrowdSerializer(required=False),
             },
         ),
     )
@@ -143,4 +147,4 @@ class PersonTimelineAPI(PersonAPIView):
                 for time, value in zip(times, line["interest"], strict=True)
             )
             return csv_download("interest-over-time", ["time", "concept", "label", "interest"], rows)
-        return Response({"times": times, "concepts": lines})
+        return Response({"times": times, "concepts": lines} | crowd_report(setup))

@@ -1,5 +1,6 @@
 import pytest
 
+from propagation.calibration import crowd
 from propagation.profiles.groups import Group, person_named
 from propagation.profiles.queries import saved_setup
 
@@ -60,3 +61,11 @@ def test_a_person_without_events_has_empty_answers(load, ask):
     assert ask("person/timeline", person="a") == {"times": [], "concepts": []}
     assert ask("person/interests", person="a")["interests"] == []
     assert ask("person/events", person="a") == {"count": 0, "events": []}
+
+
+def test_figures_say_that_a_calibrated_fit_is_on_its_way(ontology, drinkers, ask, monkeypatch):
+    assert "crowd" not in ask("heatmap")
+    monkeypatch.setattr(crowd, "MOST_EVENTS_IN_REQUEST", 1)
+    ontology.contexts.update(parameters={"model": "calibrated"})
+    for path in "heatmap", "person/interests", "person/timeline":
+        assert "learning from the crowd" in ask(path, person="p1")["crowd"]["note"]

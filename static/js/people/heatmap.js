@@ -37,10 +37,11 @@ function selectedRange() {
 const select = (...ends) => update({ selected: `${Math.max(1, Math.min(...ends))}-${Math.max(1, ...ends)}` });
 
 function rowsNote({ ordered, with_feedback: withFeedback, cohort_size: size, band }) {
+  const isSample = ordered < withFeedback; // then the count of those with feedback may be an estimate
   return [
-    ordered < withFeedback && `These are a random ${count(ordered)} of ${people(withFeedback)}.`,
+    isSample && `These are a random ${count(ordered)} of about ${people(withFeedback)}.`,
     band > 1 && `Each row is the mean of ${count(band)} neighbours.`,
-    withFeedback < size && `Left out for lack of feedback here: ${people(size - withFeedback)}.`,
+    withFeedback < size && `Left out for lack of feedback here: ${isSample ? "about " : ""}${people(size - withFeedback)}.`,
   ].filter(Boolean).join(" ");
 }
 

@@ -4,12 +4,15 @@ import { get, oneAtATime, ontologyApi, withQuery } from "../api.js";
 import { count, el, fill, icon, short } from "../dom.js";
 import { watch } from "../controls.js";
 
+const CROWD_PAUSE = 3000;
+
 export const byId = (id) => document.getElementById(id);
 
 /**
  * Keeps the element `id` in step with an API call, asking again only when `query()` changes.
  * `show(answer, query)` draws it, or returns a sentence that stands in its place, in `ID-message`.
  * `ID-csv`, if the page has it, downloads the same numbers. `remedy()` may offer a way out of an error.
+ * While the calibrated model has no fit it asks again and again, and `ID-crowd` says so.
  */
 export function panel(id, path, { query, show, remedy = () => null }) {
   const [body, message, csv] = [byId(id), byId(`${id}-message`), byId(`${id}-csv`)];
@@ -20,11 +23,16 @@ export function panel(id, path, { query, show, remedy = () => null }) {
     byId(`${id}-image`)?.toggleAttribute("disabled", Boolean(text));
   };
   let wanted;
+  let crowdTimer;
   const load = oneAtATime(async (asked, address) => {
+    clearTimeout(crowdTimer);
     const answer = await get(address).catch((error) => error);
     if (address !== wanted && answer instanceof Error) return;
     if (address === wanted) body.removeAttribute("aria-busy");
     if (csv) Object.assign(csv, { href: `${address}${address.includes("?") ? "&" : "?"}as=csv`, hidden: answer instanceof Error });
+    const [crowd, notice] = [answer.crowd, byId(`${id}-crowd`)];
+    if (notice) fill(notice, crowd?.note).hidden = !crowd?.note;
+    if (crowd && crowd.state !== "ready") crowdTimer = setTimeout(() => address === wanted && load(asked, address), CROWD_PAUSE);
     if (answer instanceof Error) return say(answer.message, remedy());
     say("");
     say((await show(answer, asked)) ?? "");

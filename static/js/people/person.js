@@ -26,11 +26,11 @@ function showInterests({ deepest, interests, dislikes }, asked) {
   const listed = [...interests, ...dislikes];
   if (!listed.length) return "No interests here yet. The events below say what has an effect in this context.";
   const largest = Math.max(...listed.map((row) => Math.abs(row.interest)));
-  const pair = (row) => [[row.direct && "● ", conceptLink(row), row.parent && el("span", { class: "help" }, ` in ${row.parent}`)], row.interest];
+  const pair = (row) => [[conceptLink(row), row.direct && " •", row.parent && el("span", { class: "help" }, ` in ${row.parent}`)], row.interest];
   fill(byId("interests"),
     bars(interests.map(pair), largest),
     dislikes.length > 0 && [el("h3", {}, "Likes least"), bars(dislikes.slice(0, DISLIKES_SHOWN).map(pair), largest)],
-    el("p", { class: "help" }, "● marks direct feedback. The rest has spread from related concepts."));
+    el("p", { class: "help" }, "• has feedback. The rest has spread from related concepts."));
 }
 
 async function showTimeline({ times, concepts }, asked) {
