@@ -73,7 +73,7 @@ def landscape(search: dict[str, Any], across: str, up: str, link: Callable[[dict
     trace = {
         "type": "heatmap", "x": x, "y": y, "z": heights.tolist(), "xgap": 2, "ygap": 2,
         "zmin": floor, "zmax": max(float(heights.max()), floor + 1e-3),
-        "colorscale": "Viridis", "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "colorscale": [[0, "#f0f0f4"], [1, "#a9a4ff"]], "colorbar": {"thickness": 10, "outlinewidth": 0},
         "text": [[number(height) for height in line] for line in heights.tolist()],
         "texttemplate": "%{text}" if heights.size <= LABELLED_CELLS else "",
         "customdata": [[[_label(cell), link(cell)] for cell in line] for line in cells],

@@ -22,7 +22,7 @@ def test_from_an_uploaded_ratings_file_to_an_adopted_context_and_a_report(page, 
     page.get_by_role("button", name="Search for the best settings").click()
     expect(page.locator("#tuned")).to_contain_text("on 30 people whom the search never saw")
     tuned = page.locator(".gain strong").inner_text()
-    page.get_by_role("button", name="Adopt in default").click()
+    page.get_by_role("button", name="Adopt in the context “default”").click()
     expect(page.get_by_text("In use in default")).to_be_visible()
     run = site.call("GET", f"ontologies/{slug}/runs/{urlsplit(page.url).path.split('/')[-2]}/")
     best = run["result"]["search"]["best"]

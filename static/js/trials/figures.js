@@ -40,7 +40,7 @@ function card(measure, chart) {
   return el("section", { class: "card stack tight trial-plot", id: measure.measure },
     el("div", { class: "row spread nowrap" },
       el("h2", {}, measure.title),
-      chart && el("button", { type: "button", class: "button quiet small", "aria-label": `Download an image of ${measure.title}`, onclick: save }, icon("image"), "Image")),
+      chart && el("button", { type: "button", class: "button small", "aria-label": `Download ${measure.title} as a PNG image`, onclick: save }, icon("image"), "PNG")),
     el("p", { class: "small muted" }, measure.about),
     chart ?? el("div", { class: "empty" }, el("p", {}, measure.waiting)));
 }
@@ -69,7 +69,7 @@ function plot({ groups, weeks }, measure, period) {
     showlegend: true,
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", traceorder: "normal" },
     xaxis: { title: { text: period === "weekly" ? "Week" : "Up to week" }, range: [0.5, weeks.length + 0.5], dtick: Math.ceil(weeks.length / 12), showgrid: false, zeroline: false },
-    yaxis: { title: { text: `Share of ${measure.cases}` }, tickformat: ".1~%", autorangeoptions: { clipmin: 0, clipmax: 1.02 } },
+    yaxis: { title: { text: `Share of ${measure.cases}` }, tickformat: ".1~%", rangemode: "tozero", autorangeoptions: { clipmin: 0, clipmax: 1.02 } },
   };
   return { data, layout };
 }
