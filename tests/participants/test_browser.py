@@ -21,7 +21,7 @@ def test_a_participant_opens_their_link_draws_an_interest_and_gets_other_items(s
     site.call("POST", f"ontologies/{slug}/feedback/", OLD_LOG)
     page.goto(f"/o/{slug}/participants/")
     page.get_by_role("combobox", name="Person").fill("ann")
-    page.get_by_role("option", name="ann", exact=True).click()
+    page.get_by_role("option", name="Invite ann", exact=True).click()
     expect(page.get_by_role("heading", name="The link for ann")).to_be_visible()
     link = page.locator("#link").input_value()
 

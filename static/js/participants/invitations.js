@@ -2,7 +2,7 @@
 
 import { call, csrfToken, get, oneAtATime, ontologyApi, withQuery } from "../api.js";
 import { combobox } from "../combobox.js";
-import { count, el, fill, toast } from "../dom.js";
+import { count, el, fill, moment, toast } from "../dom.js";
 
 const API = `${ontologyApi}invitations/`;
 const PAGE = 50;
@@ -10,7 +10,7 @@ const STATES = { unopened: ["Not opened yet", ""], opened: ["Opened", "success"]
 
 const part = (id) => document.getElementById(id);
 const complain = (error) => toast(error.message, "error");
-const when = (time) => (time ? new Date(time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" }) : "–");
+const when = (time) => (time ? moment(time) : "–");
 const asked = new URLSearchParams(location.search);
 let offset = Number(asked.get("offset")) || 0;
 
@@ -69,7 +69,7 @@ async function downloadLinks(body) {
 combobox(part("person"), {
   async find(text) {
     const { people } = await get(`${ontologyApi}people/`, { q: text, limit: 20 });
-    const known = people.map(({ person, attributes }) => ({ person, label: person, hint: Object.values(attributes).join(", ") }));
+    const known = people.map(({ person, attributes }) => ({ person, label: `Invite ${person}`, hint: Object.values(attributes).join(", ") }));
     return known.some(({ person }) => person === text) ? known : [...known, { person: text, isNew: true, label: `Add “${text}” as a new person` }];
   },
   onPick({ person, isNew = false }) {
@@ -88,16 +88,11 @@ part("cohort").addEventListener("submit", async (event) => {
   await downloadLinks({ cohort: cohort.value, renew: renew.checked }).catch(complain);
   send.disabled = false;
 });
-part("copy").addEventListener("click", async () => {
-  part("link").select();
-  if (!navigator.clipboard) return toast("Press Ctrl+C or ⌘C to copy the link.", "warning");
-  await navigator.clipboard.writeText(part("link").value).catch(complain);
-  part("copy").lastChild.textContent = "Copied";
-});
-part("issued").addEventListener("close", () => {
-  part("link").value = "";
-  part("copy").lastChild.textContent = "Copy";
-});
+part("issued").addEventListener("close", () => (part("link").value = ""));
+if (asked.has("invite")) {
+  Object.assign(part("person"), { value: asked.get("invite") }).focus();
+  part("person").dispatchEvent(new Event("input"));
+}
 part("filter").value = asked.get("q") ?? "";
 part("filter").addEventListener("input", () => load(0));
 part("previous").addEventListener("click", () => load(Math.max(0, offset - PAGE)));

@@ -1,7 +1,6 @@
 // What a participant sees. `view` is the server's answer, and `on` holds what the buttons do.
 
-import { el, icon, plural } from "../dom.js";
-import { copyLink } from "./copying.js";
+import { copyFrom, el, icon, moment, plural } from "../dom.js";
 import { personalLink } from "./secret.js";
 
 const SECONDS_EACH = 4;
@@ -71,10 +70,10 @@ export function farewell(view, on) {
     el("div", { class: "card stack tight" },
       el("h2", {}, "Your answers stay yours"),
       el("p", { class: "muted" }, "You can download or withdraw them now or later. To come back from another device, keep this link to yourself."),
-      el("div", { class: "row nowrap" }, link, button("", () => copyLink(link), icon("copy"), "Copy")),
+      el("div", { class: "row nowrap" }, link, button("", () => copyFrom(link), icon("copy"), "Copy")),
       button("", on.download, icon("download"), "Download my data"),
       button("danger", on.askToWithdraw, "Withdraw my answers"),
-      el("details", {}, el("summary", {}, "What you agreed to"), prose(consent), el("p", { class: "help" }, new Date(consented).toLocaleString()))),
+      el("details", {}, el("summary", {}, "What you agreed to"), prose(consent), el("p", { class: "help" }, moment(consented)))),
     view.open && button("quiet muted", on.askToHandOver, "Let someone else use this device"));
 }
 
