@@ -6,6 +6,12 @@ import { reveal, state, update } from "./state.js";
 
 const [panel, tried] = ["why", "tried"].map((id) => document.getElementById(id));
 const KINDS = { own: "Own feedback", declared: "Declared by the person", crowd: "What the crowd suggests" };
+const COLUMN_HELP = {
+  Source: "A concept with feedback",
+  Feedback: "The strength of the feedback on the source",
+  Distance: "The length of the path from the source. Less interest arrives from further away.",
+  Adds: "What the source adds to this concept's interest",
+};
 
 export function paintWhy(answer) {
   const { why } = answer;
@@ -57,7 +63,7 @@ function table({ why, parameters }) {
   const columns = [["Source", "22%"], ["Path"], ["Feedback", "72px"], [parameters.model === "decay" ? "Steps" : "Distance", "68px"], ["Adds", "80px"]];
   return el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Sources" }, el("table", { class: "table" },
     el("thead", {}, el("tr", {},
-      columns.map(([text, width], at) => el("th", { class: at > 1 && "number", style: width && `width: ${width}` }, text)),
+      columns.map(([text, width], at) => el("th", { class: at > 1 && "number", title: COLUMN_HELP[text], style: width && `width: ${width}` }, text)),
       el("th", { colspan: 2, class: "number", style: "width: 96px" }, "Share"))),
     el("tbody", {}, why.sources.map(sourceRow),
       why.others.map((other) => el("tr", {}, el("td", { colspan: 4, class: "muted" }, other.text), share(other)))),
