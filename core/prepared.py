@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 Row = TypeVar("Row", bound=Model)
 
@@ -17,8 +17,8 @@ class _Argument(Expression):
         super().__init__(Field())
         self.position = position
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 class Prepared(Generic[Row]):
@@ -44,7 +44,8 @@ class Prepared(Generic[Row]):
             own = compiler.klass_info["select_fields"]
             names = [compiler.select[at][0].target.attname for at in own]
             found: Row = compiler.query.model.from_db(DEFAULT_DB_ALIAS, names, [row[at] for at in own])
-            for related in get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS):
+            shape: Any = compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+            for related in get_related_populators(*shape):
                 related.populate(row, found)
             return found
         return None

@@ -210,5 +210,5 @@ def _caught_up(snapshot: Snapshot, revision: int) -> Snapshot:
             return replace(snapshot, revision=revision)
         *columns, parents, equivalents, labels, former, iris, revisions = zip(*rows, strict=True)
         columns += [orjson.loads(f"[{','.join(texts)}]") for texts in (parents, equivalents)]
-        columns.append(list(zip(iris, labels, former, strict=True)))
+        columns.append(tuple(zip(iris, labels, former, strict=True)))
         return snapshot.with_concepts(ConceptColumns(*columns), max(revision, max(revisions)))

@@ -64,7 +64,7 @@ def _storage() -> Finding:
     default_storage.exists("health")
     folders = [settings.DATA_DIR]
     if isinstance(default_storage, FileSystemStorage) and Path(default_storage.location).exists():
-        folders.append(default_storage.location)
+        folders.append(Path(default_storage.location))
     disk = min(map(shutil.disk_usage, folders), key=lambda usage: usage.free)
     room = f"{filesizeformat(disk.free)} of {filesizeformat(disk.total)} free."
     if disk.free < FULL_DISK_BYTES:

@@ -26,7 +26,7 @@ def log(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
         "page": Paginator(entries.order_by("-pk"), PAGE_ROWS).get_page(request.GET.get("page")),
         "actions": ACTIONS,
         "problems": asked.errors,
-        "is_filtered": any(request.GET.get(name) for name in asked.fields),
+        "is_filtered": any(request.GET.get(name) for name in asked.get_fields()),
     }
     return render(request, "auditing/log.html", context)
 

@@ -24,7 +24,7 @@ def apps_after(migrations: Migrations, whose: str) -> Apps:
 
 @cache
 def _rendered(migrations: frozenset[tuple[str, str]]) -> Apps:
-    return MigrationLoader(None).project_state(sorted(migrations)).apps  # type: ignore[arg-type]
+    return MigrationLoader(None).project_state(sorted(migrations)).apps
 
 
 def tables_of(apps: Apps) -> dict[str, type[Model]]:

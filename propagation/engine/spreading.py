@@ -77,7 +77,7 @@ class SpreadingModel(Model):
     def _sources(self, evidence: Evidence, people: Ints) -> Sources: ...
 
     def _pooled_sources(self, evidence: Evidence, people: Ints) -> Sources:
-        """The people's sources summed as if they were one person's, unless each has a divisor of their own."""
+        """The people's sources summed like one person's, unless each has a divisor of their own."""
         if self.divides_by_reach or len(people) == 1:
             return self._sources(evidence, people)
 

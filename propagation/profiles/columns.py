@@ -113,7 +113,7 @@ class Block:
         marks[np.flatnonzero(concepts)] = marks[-2 - np.flatnonzero(items)] = True
         chosen = marks[targets]
         touched = np.logical_or.reduceat(chosen, self.start[:-1]) if len(chosen) else chosen
-        return self.people[touched], np.count_nonzero(chosen)
+        return self.people[touched], int(np.count_nonzero(chosen))
 
     @cached_property
     def _targets_by_person(self) -> tuple[NDArray[Any], int, int]:

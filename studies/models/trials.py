@@ -14,6 +14,9 @@ from core.models import Job
 from ontology_admin.models import Ontology
 from propagation.models import Person
 
+# Annotating groups with this spares each its query for `people`.
+HEAD_COUNT: dict[str, Any] = {"people": models.Count("assignments")}
+
 
 class Trial(models.Model):
     ontology = models.ForeignKey(Ontology, models.CASCADE, related_name="trials")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Prefetch
+from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -21,6 +21,7 @@ from propagation.people.events import moment
 from propagation.profiles.roster import EVERYONE
 from recommender.ranking import METHODS
 from studies.models import Trial, TrialGroup
+from studies.models.trials import HEAD_COUNT
 from studies.trials import managing, results
 
 CSV = {(200, "text/csv"): OpenApiTypes.STR}
@@ -130,7 +131,7 @@ class TrialsAPI(TrialView):
     @extend_schema(operation_id="trials_list", responses=TrialSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """All trials, oldest first."""
-        groups = Prefetch("groups", TrialGroup.objects.annotate(people=Count("assignments")).order_by("pk"))
+        groups = Prefetch("groups", TrialGroup.objects.annotate(**HEAD_COUNT).order_by("pk"))
         trials = self.ontology.trials.defer("result").prefetch_related(groups)
         return Response(TrialSerializer(trials, many=True).data)
 

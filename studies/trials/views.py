@@ -17,6 +17,7 @@ from propagation.profiles.queries import CHOICE_TITLES
 from propagation.profiles.roster import cohorts_of
 from recommender.ranking import METHODS
 from studies.models import Trial, TrialGroup
+from studies.models.trials import HEAD_COUNT
 from studies.trials.enrolling import running_trials
 from studies.trials.managing import FEWEST_GROUPS, LARGEST_SEED, MOST_GROUPS
 from studies.trials.results import figures_of
@@ -54,7 +55,7 @@ def watch(request: OntologyRequest, ontology: Ontology, pk: int) -> HttpResponse
     trial = get_object_or_404(ontology.trials, pk=pk)
     figures, groups = (
         figures_of(trial),
-        list(trial.groups.annotate(people=Count("assignments")).order_by("pk")),
+        list(trial.groups.annotate(**HEAD_COUNT).order_by("pk")),
     )
     settings = [_settings(group, groups) for group in groups]
     varies = [len(set(column)) > 1 for column in zip(*settings, strict=True)]
