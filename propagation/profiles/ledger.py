@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from threading import Lock
 from uuid import UUID
 
@@ -41,13 +40,10 @@ class Ledger:
 
     def log(self, *, estimated: bool = True) -> EventLog:
         """Every event, with or without estimated ones, at 72 bytes each."""
-        columns = self.columns()
-        if estimated or "estimated" not in columns.arrays:
-            return without_overtaken(columns).log()
-        return columns.take(columns.column("estimated") == 0).log()
+        return _as_log(self.columns(), estimated)
 
-    def log_of(self, people: Ints) -> EventLog:
-        return without_overtaken(Columns.joined([block.of_people(people) for block in self._blocks])).log()
+    def log_of(self, people: Ints, *, estimated: bool = True) -> EventLog:
+        return _as_log(Columns.joined([block.of_people(people) for block in self._blocks]), estimated)
 
     def sizes(self, people: Ints) -> Ints:
         return self.settled.sizes(people) + self.recent.sizes(people)
@@ -58,15 +54,15 @@ class Ledger:
         (before, earlier), (since, later) = (block.people_on(concepts, items) for block in self._blocks)
         return np.append(before, since[places_in(before, since) < 0]), earlier + later
 
-    @cached_property
-    def census(self) -> tuple[EventLog, Ints]:
-        """An event for each concept or item, action, and having a rating or not; and how many are like it."""
-        examples = Columns.joined([block.columns.take(block.kinds) for block in self._blocks])
-        return examples.log(), np.concatenate([block.kind_sizes for block in self._blocks])
-
     @property
     def _blocks(self) -> tuple[Block, Block]:
         return self.settled, self.recent
+
+
+def _as_log(columns: Columns, estimated: bool) -> EventLog:
+    if estimated or "estimated" not in columns.arrays:
+        return without_overtaken(columns).log()
+    return columns.take(columns.column("estimated") == 0).log()
 
 
 _ledgers: Memo[Ledger] = Memo(size=4)

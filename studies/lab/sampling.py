@@ -8,7 +8,6 @@ import numpy as np
 
 from core.memo import Memo
 from propagation.engine.arrays import Ints
-from propagation.profiles.columns import Columns
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.sampling import with_at_most
@@ -60,7 +59,4 @@ def sample_for(setup: Setup) -> Sample:
 
 
 def _history_of(setup: Setup, pks: Ints) -> History:
-    ledger = ledger_of(setup.ontology)
-    parts = [block.of_people(pks) for block in (ledger.settled, ledger.recent)]
-    columns = Columns.joined(parts)
-    return as_history(setup, columns.take(columns.column("estimated") == 0).log())[0]
+    return as_history(setup, ledger_of(setup.ontology).log_of(pks, estimated=False))[0]

@@ -13,6 +13,7 @@ from propagation.imports import add_feedback, add_items, undo_import
 from propagation.models import Context, Event
 from propagation.people import heatmap
 from propagation.profiles import checkpoints, histories, ledger, sampling
+from propagation.profiles.census import censuses_of
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.groups import Group
 from propagation.profiles.roster import Members, roster_of
@@ -83,8 +84,8 @@ def test_through_imports_checkpoints_undoing_and_restarts(ontology, run_jobs, mo
         assert sorted(rows_of(held.log_of(some)), key=lambda row: row[0]) == by_person
         assert held.sizes(some).sum() == len(by_person)
         hierarchy, tags = Setup.saved(ontology, Context.objects.get()).scope.hierarchy, tags_of(ontology)
-        examples, times = held.census
-        assert (placement(examples, hierarchy, tags, times) == placement(held.log(), hierarchy, tags)).all()
+        counted = sum(placement(log, hierarchy, tags, times) for _, log, times in censuses_of(ontology))
+        assert (counted == placement(held.log(), hierarchy, tags)).all()
         if earlier:
             assert rows_of(ledger.ledger_of(earlier).log()) == in_database(earlier)
         earlier = ontology
