@@ -3,7 +3,7 @@
 from collections.abc import Container
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -21,6 +21,19 @@ class WholeFiles(FileSystemStorage):
             raise
 
 
+class Listing(NamedTuple):
+    folders: list[str]
+    files: list[str]
+
+
+def listing(folder: str) -> Listing:
+    """The names in a folder. One that does not exist is empty, as in a storage without real folders."""
+    try:
+        return Listing(*default_storage.listdir(folder))
+    except FileNotFoundError:
+        return Listing([], [])
+
+
 def delete_folder(folder: str) -> None:
     try:
         folders, files = default_storage.listdir(folder)
@@ -35,7 +48,7 @@ def delete_folder(folder: str) -> None:
 
 def delete_strays(folder: str, wanted: Container[str], before: datetime) -> None:
     """Delete what interrupted attempts left in a folder. Files saved since `before` may be in use."""
-    with suppress(FileNotFoundError):
-        for name in (f"{folder}/{file}" for file in default_storage.listdir(folder)[1]):
+    for name in (f"{folder}/{file}" for file in listing(folder).files):
+        with suppress(FileNotFoundError):
             if name not in wanted and default_storage.get_modified_time(name) < before:
                 default_storage.delete(name)

@@ -13,6 +13,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 
 from core.errors import InputError
+from core.storage import listing
 from obum_site.backup.archive import file_member
 from obum_site.deployment.agreement import MARK_FILE
 
@@ -29,10 +30,7 @@ class Stamp(NamedTuple):
 
 def stored_files(folder: str = "") -> Iterator[tuple[str, Stamp]]:
     """All but each ontology's cache. Whatever vanishes during the walk is passed over."""
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
+    folders, files = listing(folder)
     for name in (folder + file for file in files if folder + file not in (JOURNAL, MARK_FILE)):
         with suppress(FileNotFoundError):
             yield name, Stamp(default_storage.size(name), default_storage.get_modified_time(name))

@@ -1,12 +1,12 @@
 """How long exports are kept, and deleting them sooner."""
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.jobs import cancel_job
 from core.models import Job
+from core.storage import listing
 from obum_site.exports.folders import delete_export_folder, exports_folder, scratch_folder
 from obum_site.models import Export
 from ontology_admin.models import Ontology
@@ -41,13 +41,7 @@ def delete_expired() -> None:
         delete(expired)
     found = {path.relative_to(scratch_folder()).as_posix() for path in scratch_folder().glob("*/exports/*")}
     for uid in Ontology.objects.values_list("uid", flat=True):
-        found.update(_stored_folders(exports_folder(uid)))
+        parent = exports_folder(uid)
+        found.update(f"{parent}/{name}" for name in listing(parent).folders)
     for folder in found.difference(Export.objects.values_list("folder", flat=True)):
         delete_export_folder(folder)
-
-
-def _stored_folders(parent: str) -> list[str]:
-    try:
-        return [f"{parent}/{name}" for name in default_storage.listdir(parent)[0]]
-    except FileNotFoundError:
-        return []

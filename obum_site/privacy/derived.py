@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from django.core.files.storage import default_storage
 
+from core import storage
 from core.derived import load_arrays, save_arrays
 from core.models import Job
-from core.storage import delete_folder
 from obum_site.exports.keeping import delete_exports
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -40,7 +40,7 @@ def delete_results(ontology: Ontology) -> None:
     TrialGroup.objects.filter(trial__ontology=ontology).update(crowd_file="")
     ontology.trials.update(result=None, inputs="")
     for folder in RECOMPUTED:
-        delete_folder(f"{ontology.uid}/{folder}")
+        storage.delete_folder(f"{ontology.uid}/{folder}")
 
 
 def scrub_runs(ontology: Ontology, erasures: Sequence[Erasure]) -> None:
@@ -86,18 +86,10 @@ def delete_strays(ontology: Ontology, before: datetime) -> None:
     named.update(ontology.knowledge_sources.values_list("file", flat=True))
     unfinished = ontology.jobs.filter(state__in=Job.UNFINISHED)
     in_use = {arguments.get("folder") for arguments in unfinished.values_list("arguments", flat=True)}
-    documents = [f"library/{name}" for name in _listed(f"{ontology.uid}/library")[0]]
+    documents = [f"library/{name}" for name in storage.listing(f"{ontology.uid}/library").folders]
     for folder in (f"{ontology.uid}/{name}" for name in ("imports", "runs", "coldstart/sources", *documents)):
-        for file in (f"{folder}/{name}" for name in _listed(folder)[1] if folder not in in_use):
-            with suppress(FileNotFoundError):
-                if file not in named and default_storage.get_modified_time(file) < before:
-                    default_storage.delete(file)
-
-
-def _listed(folder: str) -> tuple[list[str], list[str]]:
-    with suppress(FileNotFoundError):
-        return default_storage.listdir(folder)
-    return [], []
+        if folder not in in_use:
+            storage.delete_strays(folder, named, before)
 
 
 def _heatmap_without(heatmap: dict[str, Any] | None, subject: Subject) -> dict[str, Any] | None:

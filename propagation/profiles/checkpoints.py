@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 
 from core.derived import load_arrays, save_arrays
 from core.memo import Memo
+from core.storage import listing
 from ontology_admin.models import Ontology
 from propagation.models import Event, FeedbackState
 from propagation.profiles.columns import Block
@@ -38,7 +39,8 @@ class Checkpoint(NamedTuple):
 def newest_checkpoint(ontology: Ontology) -> Checkpoint | None:
     """The newest that `ontology.feedback` continues."""
     state, folder = ontology.feedback, _folder(ontology)
-    marks = [name.removesuffix(".ready").split("-") for name in _files(folder) if name.endswith(".ready")]
+    ready = (name for name in listing(folder).files if name.endswith(".ready"))
+    marks = [name.removesuffix(".ready").split("-") for name in ready]
     found = [Checkpoint(int(e), int(v), int(n), f"{folder}/{file}") for e, v, n, file in marks]
     return max(
         (one for one in found if one.epoch == state.epoch and one.version <= state.version), default=None
@@ -48,7 +50,7 @@ def newest_checkpoint(ontology: Ontology) -> Checkpoint | None:
 def save_checkpoint(ontology: Ontology, block: Block) -> None:
     """`block` holds the events as of `ontology.feedback`. Older checkpoints go."""
     state, folder, events = ontology.feedback, _folder(ontology), event_count(ontology)
-    stale = _files(folder)
+    stale = listing(folder).files
     file = PurePosixPath(save_arrays(folder, block.as_arrays())).name
     mark = f"{state.epoch}-{state.version}-{events}-{file}.ready"
     default_storage.save(f"{folder}/{mark}", ContentFile(b""))
@@ -77,9 +79,3 @@ def is_checkpoint_due(ontology: Ontology) -> bool:
 
 def _folder(ontology: Ontology) -> str:
     return f"{ontology.uid}/cache/events"
-
-
-def _files(folder: str) -> list[str]:
-    with suppress(FileNotFoundError):
-        return default_storage.listdir(folder)[1]
-    return []
