@@ -31,11 +31,12 @@ def issue_token(user: User, name: str, scope: str = Token.Scope.ALL, days: int |
         raise InputError(f"The account “{user}” is switched off.")
     secret = f"obum_{secrets.token_urlsafe(32)}"
     expires = timezone.now() + timedelta(days=days) if days else None
-    Token.objects.create(user=user, name=name, scope=scope, expires=expires, digest=_digest(secret))
+    Token.objects.create(user=user, name=name, scope=scope, expires=expires, digest=digest_of(secret))
     return secret
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
+    """What is stored in place of a random secret."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -49,7 +50,7 @@ class BearerAuthentication(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        token = _tokens_with.one(_digest(secret.strip()))
+        token = _tokens_with.one(digest_of(secret.strip()))
         if token is None:
             raise AuthenticationFailed("This token is unknown or was revoked.")
         if not token.user.is_active:

@@ -1,6 +1,5 @@
 """Issuing, renewing and revoking links."""
 
-import hashlib
 import secrets
 import time
 from collections.abc import Collection
@@ -10,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core.errors import ConflictError, InputError
+from core.tokens import digest_of
 from ontology_admin.models import Ontology
 from propagation.imports.direct import add_people
 from propagation.imports.sql import among
@@ -24,10 +24,6 @@ if TYPE_CHECKING:
 
 MOST_INVITED = 100_000
 TOKEN_BYTES = 32
-
-
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def invitations_of(ontology: Ontology) -> QuerySet[Invitation]:

@@ -10,9 +10,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from core.access import abilities_of
+from core.tokens import digest_of
 from propagation.models import Person
 from recommender.models.participants import Invitation
-from recommender.participants.invitations import digest_of
 
 SESSION_KEY = "invitations"  # a link's hash for each ontology
 VISIT = timedelta(minutes=10)

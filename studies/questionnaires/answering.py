@@ -1,6 +1,5 @@
 """What a participant does: consent, answer, look back, withdraw. Every step is safe to repeat."""
 
-import hashlib
 import secrets
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from core import limits
 from core.errors import ConflictError, InputError
+from core.tokens import digest_of
 from ontology_admin.snapshot import snapshot_of
 from studies.models import Answer, Questionnaire, Respondent
 from studies.questionnaires.concepts import shown_labels, surviving
@@ -21,7 +21,7 @@ WITHDRAWN = "These answers have been withdrawn."
 
 
 def find_respondent(questionnaire: Questionnaire, secret: str) -> Respondent | None:
-    return questionnaire.respondents.filter(secret_digest=_digest(secret)).first()
+    return questionnaire.respondents.filter(secret_digest=digest_of(secret)).first()
 
 
 @transaction.atomic
@@ -37,7 +37,7 @@ def give_consent(questionnaire: Questionnaire, secret: str, consent_digest: str)
     if questionnaire.respondents.count() >= limits.RESPONDENTS:
         raise InputError(f"This questionnaire has reached its limit of {limits.RESPONDENTS:,} participants.")
     return questionnaire.respondents.create(
-        secret_digest=_digest(secret),
+        secret_digest=digest_of(secret),
         pseudonym=f"q{questionnaire.pk}-{secrets.token_hex(6)}",
         consent=questionnaire.consent,
     )
@@ -132,7 +132,3 @@ def _locked(respondent: Respondent) -> Respondent:
     if current is None:
         raise ConflictError(WITHDRAWN)
     return current
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
