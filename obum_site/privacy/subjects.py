@@ -61,7 +61,3 @@ def stored_people(ontology: Ontology, idents: Collection[str]) -> dict[str, Pers
     """Also those of an import that is still running."""
     found = Person.objects.filter(ontology=ontology, ident__in=among(idents)) if idents else ()
     return {person.ident: person for person in found}
-
-
-def subject_named(ontology: Ontology, ident: str) -> Subject:
-    return Subject.of(ident, stored_people(ontology, [ident]).get(ident))
