@@ -54,7 +54,7 @@ const refresh = oneAtATime(async (settings, key) => {
   if (answer instanceof Error) show(settings, el("div", { class: "help" }, answer.message));
   else paint(settings, answer);
   if (key !== wanted) return;
-  box.style.opacity = "";
+  box.ariaBusy = null;
   if (answer instanceof Error) wanted = null; // so the next repaint asks again
 });
 
@@ -65,7 +65,7 @@ function follow({ query, answer }) {
   if (key === wanted) return;
   if (box.hidden) show(settings, el("div", { class: "help" }, "Measuring…"));
   wanted = key;
-  box.style.opacity = 0.55;
+  box.ariaBusy = true;
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE, settings, key);
 }
