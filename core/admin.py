@@ -51,7 +51,7 @@ class ForSiteAdmins:
     def log_addition(self, *args: Any, **kwargs: Any) -> Any:
         return None
 
-    log_change = log_deletions = log_addition  # type: ignore[assignment]
+    log_change = log_deletions = log_addition
 
 
 class GrantForm(forms.ModelForm[Grant]):
@@ -66,8 +66,8 @@ class GrantForm(forms.ModelForm[Grant]):
         choice.label_from_instance = lambda ontology: f"{ontology.name} ({ontology.slug})"
 
 
-class GrantRows(forms.BaseInlineFormSet):  # type: ignore[type-arg]
-    deletion_widget = forms.CheckboxInput({"aria-label": "Delete this role"})
+class GrantRows(forms.BaseInlineFormSet):
+    deletion_widget: Any = forms.CheckboxInput({"aria-label": "Delete this role"})
 
 
 class GrantInline(ForSiteAdmins, admin.TabularInline[Grant, User]):
@@ -124,7 +124,7 @@ class AccountAdmin(ForSiteAdmins, auth_admin.UserAdmin[User]):
 
     @admin.action(description="Switch off the selected accounts", permissions=["change"])
     def switch_off(self, request: HttpRequest, accounts: QuerySet[User]) -> None:
-        others = list(accounts.filter(is_active=True).exclude(pk=request.user.pk))
+        others = list(accounts.filter(is_active=True).exclude(pk=request.user.pk or 0))
         for account in others:
             account.is_active = False
             account.save(update_fields=["is_active"])
@@ -169,7 +169,7 @@ class JobAdmin(ForSiteAdmins, admin.ModelAdmin[Job]):
 
     heading = "Jobs"
     allowed = ()
-    list_display = ["title", "ontology", "user", "state", "done", "created", "finished"]
+    list_display: Any = ["title", "ontology", "user", "state", "done", "created", "finished"]
     list_select_related = ["ontology", "user"]
     fields = [*list_display, "started", "attempt", "step", "error", "kind"]
     list_filter = ["state", "ontology__slug"]
@@ -201,7 +201,8 @@ class OntologyFilter(admin.AllValuesFieldListFilter):
 class AuditAdmin(ForSiteAdmins, admin.ModelAdmin[AuditEntry]):
     heading = "Audit log of the whole site"
     allowed = ()
-    list_display = fields = ["time", "action", "username", "slug", "detail"]
+    list_display: Any = ["time", "action", "username", "slug", "detail"]
+    fields = list_display
     list_display_links = None
     list_filter = ["action", "time", ("slug", OntologyFilter)]
     search_fields = ["detail", "username"]
