@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import transaction
 
 
 class WholeFiles(FileSystemStorage):
@@ -32,6 +33,12 @@ def listing(folder: str) -> Listing:
         return Listing(*default_storage.listdir(folder))
     except FileNotFoundError:
         return Listing([], [])
+
+
+def delete_on_commit(name: str) -> None:
+    """For the file of a deleted row, which a rollback would bring back. An empty name means no file."""
+    if name:
+        transaction.on_commit(lambda: default_storage.delete(name))
 
 
 def delete_folder(folder: str) -> None:

@@ -5,12 +5,12 @@ Concepts are named by key, and `time` is in seconds since 1970, as for events.
 
 from typing import Any
 
-from django.core.files.storage import default_storage
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from core.models import Job
+from core.storage import delete_on_commit
 from ontology_admin.models import Ontology
 from propagation.models import Item, Person
 
@@ -89,5 +89,4 @@ class DailyRun(models.Model):
 
 @receiver(post_delete, sender=DailyRun)
 def _delete_file(instance: DailyRun, **_: Any) -> None:
-    if instance.file:
-        transaction.on_commit(lambda: default_storage.delete(instance.file))
+    delete_on_commit(instance.file)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
 from core.models import Job
+from core.storage import delete_on_commit
 from ontology_admin.models import Ontology
 from propagation.models import Context
 from studies.models.questionnaires import Respondent
@@ -84,5 +84,4 @@ class Run(models.Model):
 
 @receiver(post_delete, sender=Run)
 def _delete_scores(instance: Run, **_: Any) -> None:
-    if instance.scores:
-        transaction.on_commit(lambda: default_storage.delete(instance.scores))
+    delete_on_commit(instance.scores)

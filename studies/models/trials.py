@@ -4,13 +4,13 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.db import models, transaction
+from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.urls import reverse
 
 from core.models import Job
+from core.storage import delete_on_commit
 from ontology_admin.models import Ontology
 from propagation.models import Person
 
@@ -108,5 +108,4 @@ class Assignment(models.Model):
 
 @receiver(post_delete, sender=TrialGroup)
 def _delete_file(instance: TrialGroup, **_: Any) -> None:
-    if instance.crowd_file:
-        transaction.on_commit(lambda: default_storage.delete(instance.crowd_file))
+    delete_on_commit(instance.crowd_file)
