@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
 import orjson
@@ -119,11 +119,8 @@ def placing(archive: ZipFile, names: list[str]) -> Iterator[Placing]:
     files.finish()
 
 
-def _digest(file: IO[bytes]) -> bytes:
-    digest = hashlib.sha256()
-    while block := file.read(BLOCK_BYTES):
-        digest.update(block)
-    return digest.digest()
+def _digest(file: Any) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()
 
 
 def _read_journal() -> set[str]:
