@@ -8,15 +8,16 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from core import limits
 from core.errors import InputError
 from core.files import check_unpacked_size, read_packed
 from recommender.documents.document import Unreadable, one_line
 
+T = TypeVar("T")
 Member = tuple[str, Callable[[], Any]]  # a name, and what opens it
 
 COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
@@ -77,7 +78,19 @@ class _Unpacker:
             raise _OverLimit(str(error)) from None
 
 
-def files_in(name: str, data: bytes) -> Iterator[tuple[str, bytes] | Unreadable]:
+def read_each(name: str, data: bytes, read: Callable[[str, bytes], Iterable[T]]) -> Iterator[T | Unreadable]:
+    """What `read` finds in each file, packed or not. A file that it refuses does not stop the others."""
+    for found in _files_in(name, data):
+        if isinstance(found, Unreadable):
+            yield found
+            continue
+        try:
+            yield from read(*found)
+        except InputError as error:
+            yield Unreadable(found[0], str(error))
+
+
+def _files_in(name: str, data: bytes) -> Iterator[tuple[str, bytes] | Unreadable]:
     """The file itself or, if it is packed, each file in it. Nothing is written to disk."""
     try:
         yield from _Unpacker(len(data)).files(name, data, 0)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from core.errors import InputError
 from core.files import decode
-from recommender.documents.archives import files_in
+from recommender.documents.archives import read_each
 from recommender.documents.document import NOT_TEXT, Unreadable
 
 SQUID = re.compile(
@@ -45,14 +45,7 @@ def looks_like_log(text: str) -> bool:
 
 def read_log(name: str, data: bytes) -> Iterator[Request | Unreadable]:
     """Every line that is not blank, from a log or an archive of logs."""
-    for found in files_in(name, data):
-        if isinstance(found, Unreadable):
-            yield found
-            continue
-        try:
-            yield from _requests(found[0], decode(*found))
-        except InputError as error:
-            yield Unreadable(found[0], str(error))
+    return read_each(name, data, lambda inner, content: _requests(inner, decode(inner, content)))
 
 
 def _requests(name: str, text: str) -> Iterator[Request]:

@@ -7,7 +7,7 @@ from core import limits
 from core.errors import InputError
 from core.files import decode, opening_text
 from core.limits import MEGABYTE
-from recommender.documents.archives import files_in
+from recommender.documents.archives import read_each
 from recommender.documents.bibtex import ENTRY_START, read_bibtex
 from recommender.documents.document import NOT_TEXT, Document, Unreadable, first_line
 from recommender.documents.logs import looks_like_log
@@ -20,14 +20,7 @@ UNKNOWN_KIND = "It is not a PDF, HTML, PostScript, BibTeX or text file. Save it 
 
 def read_documents(name: str, data: bytes) -> Iterator[Document | Unreadable]:
     """Every document in a file, packed or not. Whatever cannot be read comes with the cause."""
-    for found in files_in(name, data):
-        if isinstance(found, Unreadable):
-            yield found
-            continue
-        try:
-            yield from _read(*found)
-        except InputError as error:
-            yield Unreadable(found[0], str(error))
+    return read_each(name, data, _read)
 
 
 def _read(name: str, data: bytes) -> Iterable[Document | Unreadable]:
