@@ -55,22 +55,13 @@ def withdraw(ontology: Ontology, erasures: Sequence[Erasure]) -> bool:
         found = bool(keys) and _delete_people(keys)
         bootstraps = [f"Cold start for {ident}" for ident in idents]
         ontology.batches.filter(estimated=True, name__in=among(bootstraps)).update(name=EMPTIED)
-        mark_changed(state)
+        state.start_new_epoch()
     return found
-
-
-def mark_changed(state: FeedbackState) -> None:
-    """Nothing that any process has computed or remembered before is used again."""
-    state.version += 1
-    state.epoch += 1
-    state.people_version += 1
-    state.tags_version += 1
-    state.save()
 
 
 def resummarise(ontology: Ontology) -> None:
     with summarised(ontology.pk) as state:
-        mark_changed(state)
+        state.start_new_epoch()
 
 
 def _delete_people(keys: Collection[int]) -> bool:

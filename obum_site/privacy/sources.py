@@ -25,7 +25,6 @@ from recommender.community.facts import Facts
 from recommender.models import KnowledgeSource
 
 from . import graphs
-from .rows import mark_changed
 from .subjects import Subject
 
 SOMEBODY_ELSE = "(somebody or something else)"
@@ -70,7 +69,7 @@ def scrub_authors(ontology: Ontology, subject: Subject) -> None:
         for description in Description.objects.filter(pk__in=among(keys)):
             description.fields["authors"] = _without(description.fields["authors"] or "", subject)
             description.save(update_fields=["fields"])
-        mark_changed(state)
+        state.start_new_epoch()
 
 
 def scrub_sources(ontology: Ontology, subject: Subject) -> int:

@@ -58,11 +58,7 @@ def _hide(batch: Batch, remainder: Remainder, state: FeedbackState) -> None:
         _hand_over(model, batch, heirs)
     batch.report.pop("rejections", None)  # they quote the file
     batch.save()
-    state.version += 1
-    state.epoch += 1
-    state.people_version += 1
-    state.tags_version += 1
-    state.save()
+    state.start_new_epoch()
 
 
 def _prepare(batch: Batch) -> Remainder:

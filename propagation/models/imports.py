@@ -32,6 +32,14 @@ class FeedbackState(models.Model):
     def __str__(self) -> str:
         return f"Version {self.version}"
 
+    def start_new_epoch(self) -> None:
+        """Saves the row. Nothing that any process has computed or remembered before is used again."""
+        self.version += 1
+        self.epoch += 1
+        self.people_version += 1
+        self.tags_version += 1
+        self.save()
+
 
 def _import_path(batch: "Batch", name: str) -> str:
     return f"{batch.ontology.uid}/imports/{name}-{uuid.uuid4().hex}"
