@@ -29,6 +29,16 @@ def start_calibration(context_id):
     return start_refit(Context.objects.get(pk=context_id)).pk
 
 
+def start_indexing(slug):
+    from core.jobs import start_job
+    from ontology_admin.models import Ontology
+    from propagation.profiles.checkpointing import index_events
+
+    ontology = Ontology.objects.get(slug=slug)
+    arguments = {"ontology_id": ontology.pk, "version": ontology.feedback.version}
+    return start_job(index_events, "Index events", arguments, ontology_id=ontology.pk).pk
+
+
 def start_trial_figures(trial_id):
     from studies.models import Trial
     from studies.trials import results

@@ -405,5 +405,10 @@ def export_profiles(tour):
 
 
 @step
+def index_events(tour):
+    yield tour.transport.call(inside.start_indexing, tour.made.slug)
+
+
+@step
 def erase(tour):
     yield tour.api("POST", "privacy/erasures/", {"person": tour.made.person})["job"]

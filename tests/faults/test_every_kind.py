@@ -21,16 +21,6 @@ LOGIC = b"""@prefix : <https://drinks.example/> . @prefix owl: <http://www.w3.or
 """
 
 
-def start_indexing(slug):
-    from core.jobs import start_job
-    from ontology_admin.models import Ontology
-    from propagation.profiles.checkpointing import index_events
-
-    ontology = Ontology.objects.get(slug=slug)
-    arguments = {"ontology_id": ontology.pk, "version": ontology.feedback.version}
-    return start_job(index_events, "Index events", arguments, ontology_id=ontology.pk).pk
-
-
 def reason(tour):
     """The tour's own ontology is a table, which has no axioms."""
 
@@ -49,7 +39,6 @@ def start_every_kind(transport, take_census):
     """What the jobs report, and what is held before and after the erasure."""
     with Tour(transport, slug="tour", erase=True) as tour:
         tour.run(step for step in tour.steps if step != "erase")
-        assert tour.wait(transport.call(start_indexing, "tour"))["state"] == "done"
         held = take_census()
         tour.run(["erase"])
         return counts_in(tour.made.results | {"reasoner": reason(tour)}), held, take_census()
