@@ -93,7 +93,7 @@ class Site:
         """An API call as admin, with a JSON body or a form. `files` are pairs of name and bytes."""
         content, kind = None if body is None else json.dumps(body).encode(), "application/json"
         if files is not None:
-            content, kind = _multipart(fields or {}, files)
+            content, kind = multipart(fields or {}, files)
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": kind}
         request = urllib.request.Request(f"{self.url}/api/v1/{path}", content, headers, method=method)
         try:
@@ -130,12 +130,13 @@ class Site:
         page.wait_for_url(f"{self.url}/")
 
 
-def _multipart(fields, files):
+def multipart(fields, files):
+    """The body and media type of a form. `files` are pairs of name and bytes."""
     boundary = uuid.uuid4().hex
-    parts = [(f'name="{name}"', str(value).encode()) for name, value in fields.items()]
-    parts += [(f'name="file"; filename="{name}"', content) for name, content in files]
+    parts = [(f'name="{name}"', str(value).encode(errors="surrogatepass")) for name, value in fields.items()]
+    parts += [(f'name="file"; filename={json.dumps(name, ensure_ascii=False)}', data) for name, data in files]
     body = b"".join(
-        f"--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + content + b"\r\n"
-        for head, content in parts
+        f"--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + data + b"\r\n"
+        for head, data in parts
     )
     return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"

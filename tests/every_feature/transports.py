@@ -2,13 +2,12 @@
 
 import http.client
 import json
-import uuid
 from contextlib import ExitStack, nullcontext
 from http.cookies import SimpleCookie
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from tests.running_site import PASSWORD, wait_until
+from tests.running_site import PASSWORD, multipart, wait_until
 
 CSRF_SECRET = "0" * 32
 
@@ -20,18 +19,6 @@ class Answer(NamedTuple):
 
     def json(self):
         return json.loads(self.content or "null")
-
-
-def multipart(fields, files):
-    """The body and media type of a form. `files` are pairs of name and bytes."""
-    boundary = uuid.uuid4().hex
-    parts = [(f'name="{name}"', str(value).encode(errors="surrogatepass")) for name, value in fields.items()]
-    parts += [(f'name="file"; filename={json.dumps(name, ensure_ascii=False)}', data) for name, data in files]
-    body = b"".join(
-        f"--{boundary}\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + data + b"\r\n"
-        for head, data in parts
-    )
-    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"
 
 
 class Browser:

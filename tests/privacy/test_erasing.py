@@ -15,11 +15,12 @@ from core.models import AuditEntry, Job
 from obum_site.privacy import derived, erasing
 from obum_site.privacy.erasing import erase_person
 from obum_site.privacy.tasks import tidy_personal_data
-from propagation.imports import add_feedback, add_items, import_table, stage_upload, start_import
+from propagation.imports import add_feedback, add_items, import_table, start_import
 from propagation.imports.events import EventWriter
 from propagation.models import Batch, Erasure, Event, Item, Person
 from propagation.profiles.roster import roster_of
 from recommender.coldstart.sources import add_source, start_reading
+from tests.imports.helpers import stage
 from tests.privacy.conftest import tables_in
 
 API = "/api/v1/ontologies/wine/privacy/"
@@ -32,10 +33,6 @@ def events():
 def text_of(file):
     with file.open("rb"):
         return file.read().decode()
-
-
-def stage(ontology, text, name="waiting.csv"):
-    return stage_upload(ontology, ContentFile(text.encode(), name))
 
 
 @pytest.mark.parametrize(("ident", "other"), [("1", "11"), ("ann", "Ann"), ("red", "red 2"), ("=a", "a")])

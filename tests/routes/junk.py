@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
-from tests.every_feature.transports import multipart
+from tests.running_site import multipart
 
 
 class Raw(str):
