@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from propagation.engine.arrays import Ints
 from propagation.profiles.groups import Group
+from propagation.profiles.picking import spread_out
 from propagation.profiles.roster import Members
-from propagation.profiles.sampling import SMALLEST_SAMPLE, spread_out, with_at_most
+from propagation.profiles.sampling import SMALLEST_SAMPLE, with_at_most
 from propagation.profiles.setup import Setup
 
 SWEPT_CONCEPTS = 10_000_000  # in about a fifth of a second

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ontology_admin.models import Ontology
 from propagation.engine.arrays import Ints
 from propagation.profiles.histories import History, history_of
+from propagation.profiles.picking import spread_out
 from propagation.profiles.roster import roster_of
-from propagation.profiles.sampling import spread_out
 
 
 class Sample(NamedTuple):

@@ -16,8 +16,9 @@ from propagation.people.branches import Focus
 from propagation.people.ordering import similar_adjacent
 from propagation.profiles.histories import evidence_of
 from propagation.profiles.ledger import ledger_of
+from propagation.profiles.picking import spread_out
 from propagation.profiles.roster import Members, roster_of
-from propagation.profiles.sampling import spread_out, with_at_most
+from propagation.profiles.sampling import with_at_most
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of
 

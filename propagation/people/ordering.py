@@ -3,7 +3,7 @@
 import numpy as np
 
 from propagation.engine.arrays import Floats, Ints
-from propagation.profiles.sampling import spread_out
+from propagation.profiles.picking import spread_out
 
 CLUSTERED_ROWS = 1500  # only these are compared pair by pair
 CLUSTERS = 48

@@ -1,19 +1,11 @@
 """Random people who stand for many. The same people give the same sample each time."""
 
-import numpy as np
-
 from ontology_admin.models import Ontology
 from propagation.engine.arrays import Ints
 from propagation.profiles.histories import event_counts
+from propagation.profiles.picking import spread_out
 
 SMALLEST_SAMPLE = 100
-
-
-def spread_out(size: int, wanted: int) -> Ints:
-    """At most `wanted` of the numbers below `size`, rising."""
-    if size <= wanted:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(0).choice(size, wanted, replace=False))
 
 
 def with_at_most(events: int, ontology: Ontology, people: Ints) -> Ints:
