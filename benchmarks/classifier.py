@@ -8,7 +8,6 @@ three items in ten where there are no authors. Any of an item's concepts counts 
 
 import argparse
 import csv
-import time
 import warnings
 from collections import defaultdict
 from pathlib import Path
@@ -17,6 +16,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
+from benchmarks.clocks import stopwatch
 from ontology_admin.formats import read_files
 from ontology_admin.formats.labels import display_label
 from propagation.engine import Hierarchy
@@ -77,9 +77,9 @@ def predict(task: Task, method: str) -> tuple[np.ndarray, np.ndarray | None]:
 
 def measure(library: Library, method: str, examples: int | None, seed: int, text_only: bool) -> list[float]:
     taught, asked = library.split(seed, examples)
-    started, cpu = time.perf_counter(), time.process_time()
+    elapsed = stopwatch()
     concepts, confidence = predict(library.task(taught, asked, text_only), method)
-    seconds = [time.perf_counter() - started, time.process_time() - cpu]
+    seconds = elapsed()
     right = np.array([one in library.concepts[item] for item, one in zip(asked, concepts, strict=True)])
     if confidence is None:
         return [right.mean(), np.nan, np.nan, *seconds]

@@ -5,7 +5,6 @@ Usage: OBUM_SAMPLE_DATA=FOLDER python -m benchmarks.curation
 
 import os
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.clocks import waited_for
 from benchmarks.explore import add_simulated_people, report
 from tests.running_site import Site
 
@@ -20,13 +20,8 @@ EDITS = 20
 WORDNET = "ontologies/wordnet/"
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return work(), (time.perf_counter() - start) * 1000
-
-
 def once(what: str, work: Callable[[], Any]) -> Any:
-    answer, milliseconds = timed(work)
+    answer, milliseconds = waited_for(work)
     print(f"{what:<58} {milliseconds:13,.0f} ms", flush=True)
     return answer
 
@@ -34,12 +29,12 @@ def once(what: str, work: Callable[[], Any]) -> Any:
 def time_profiles(site: Site, liked: list[str]) -> None:
     """Removes one source after another. Each answer is checked, since a stale one would be quick too."""
     profile = partial(site.call, "GET", f"{WORDNET}profile/?person=one&top=200")
-    report("Baseline: a profile, nothing edited", [timed(profile)[1] for _ in range(EDITS + 1)][1:])
+    report("Baseline: a profile, nothing edited", [waited_for(profile)[1] for _ in range(EDITS + 1)][1:])
     edits, profiles = [], []
     for revision, concept in enumerate(liked[:EDITS], site.call("GET", WORDNET)["revision"]):
         body = {"base_revision": revision, "operations": [{"op": "remove", "concept": concept}]}
-        edits.append(timed(partial(site.call, "POST", f"{WORDNET}changes/", body))[1])
-        answer, milliseconds = timed(profile)
+        edits.append(waited_for(partial(site.call, "POST", f"{WORDNET}changes/", body))[1])
+        answer, milliseconds = waited_for(profile)
         assert concept not in [row["concept"] for row in answer["interests"]]
         profiles.append(milliseconds)
     report("A removal, with a context's surface to check", edits)

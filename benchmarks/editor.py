@@ -8,13 +8,14 @@ The baseline is the cheapest call there is, `GET O/`.
 import os
 import random
 import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import django
 import numpy as np
+
+from benchmarks.clocks import stopwatch
 
 ROUNDS = 20
 
@@ -26,9 +27,9 @@ class Timer:
         self.revision = 1
 
     def call(self, title: str, method: str, path: str, **values: Any) -> Any:
-        wall, cpu = time.perf_counter(), time.process_time()
+        elapsed = stopwatch()
         response = getattr(self.client, method)(self.address + path, values)
-        self.times[title].append((time.perf_counter() - wall, time.process_time() - cpu))
+        self.times[title].append(elapsed())
         assert response.status_code == 200, response.content
         return response.json()
 

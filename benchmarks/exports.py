@@ -10,13 +10,13 @@ import os
 import resource
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
 
 import django
 
+from benchmarks.clocks import stopwatch
 from benchmarks.imports import CONCEPTS, make_ontology, simulated_rows
 
 CASES: list[tuple[str, str, dict[str, Any]]] = [
@@ -72,7 +72,7 @@ def measure(slug: str, kind: str, as_format: str, options: dict[str, Any]) -> st
     from ontology_admin.access import ontology_named
 
     ontology = ontology_named(slug)
-    memory, start, cpu = peak_megabytes(), time.perf_counter(), time.process_time()
+    memory, elapsed = peak_megabytes(), stopwatch()
     if kind == "baseline":
         size = baseline(ontology)
     else:
@@ -81,7 +81,8 @@ def measure(slug: str, kind: str, as_format: str, options: dict[str, Any]) -> st
         run_here(export.job, quiet=True)
         export.refresh_from_db()
         size = export.about["bytes"]
-    times = f"{time.perf_counter() - start:6.1f} s  ({time.process_time() - cpu:5.1f} s of CPU)"
+    wall, cpu = elapsed()
+    times = f"{wall:6.1f} s  ({cpu:5.1f} s of CPU)"
     sizes = f"{peak_megabytes() - memory:4.0f} MB more memory  {size / 1e6:6.1f} MB file"
     return f"{' '.join([kind, as_format, *options]):<26}{times}  {sizes}"
 

@@ -6,7 +6,6 @@ timed, and compiled code is loaded first. The baseline is SciPy's Spearman, call
 
 import os
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from benchmarks.accuracy import DEFAULTS, evaluate, load
+from benchmarks.clocks import stopwatch
 from studies.evaluation.contenders import OwnFeedback
 from studies.evaluation.data import History
 from studies.evaluation.design import Design
@@ -43,9 +43,10 @@ def with_scipy(data: History) -> None:
 
 
 def report(title: str, work: Callable[[], object]) -> None:
-    wall, processor = time.perf_counter(), time.process_time()
+    elapsed = stopwatch()
     work()
-    print(f"{title:<66}{time.perf_counter() - wall:>7.2f}{time.process_time() - processor:>7.2f}", flush=True)
+    wall, cpu = elapsed()
+    print(f"{title:<66}{wall:>7.2f}{cpu:>7.2f}", flush=True)
 
 
 def main() -> None:

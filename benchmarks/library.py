@@ -9,7 +9,6 @@ import csv
 import os
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
@@ -18,6 +17,8 @@ from typing import Any
 
 import django
 import numpy as np
+
+from benchmarks.clocks import stopwatch
 
 LOG_LINES = 200_000
 REAL_QUERIES = ["unification", "quantum error correction", '"neural network"', "algorithm", "we", "optim*"]
@@ -44,9 +45,9 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[Any, str]:
     """The result, and the median of the clock and of this process's CPU time."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter(), time.process_time()
+        elapsed = stopwatch()
         result = work()
-        times.append((time.perf_counter() - started[0], time.process_time() - started[1]))
+        times.append(elapsed())
     clock, cpu = 1000 * np.median(times, axis=0)
     return result, f"{clock:>6.0f} ms ({cpu:>5.0f} CPU)"
 

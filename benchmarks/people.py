@@ -6,8 +6,6 @@ distance between adjacent rows, so lower is better.
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -15,6 +13,7 @@ from urllib.parse import urlencode
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from benchmarks.clocks import waited_for
 from propagation.people.ordering import similar_adjacent
 from tests.running_site import Site
 
@@ -33,11 +32,6 @@ CALLS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), 1000 * (time.perf_counter() - started)
-
-
 def compare_orderings(size: int) -> None:
     random = np.random.default_rng(size)
     rows = random.normal(0, 1, (12, 20))[random.integers(12, size=size)] + random.normal(0, 0.6, (size, 20))
@@ -45,7 +39,7 @@ def compare_orderings(size: int) -> None:
     if size <= LARGEST_FOR_ALL_PAIRS:
         methods["SciPy"] = lambda: leaves_list(linkage(rows, "ward", optimal_ordering=True))
     for name, method in methods.items():
-        order, took = timed(method)
+        order, took = waited_for(method)
         step = np.linalg.norm(np.diff(rows[order], axis=0), axis=1).mean()
         print(f"{size:>9,} rows  {name:<9}{took:>8.0f} ms  step {step:.2f}")
 
@@ -71,7 +65,7 @@ def time_calls(people: int) -> None:
         print(f"\n{people:,} people, {people * EVENTS_EACH:,} events: first call, then the same call again")
         for name, (path, query) in CALLS.items():
             call = partial(site.call, "GET", f"ontologies/{slug}/{path}/?{urlencode(query)}")
-            (answer, first), (_, again) = timed(call), timed(call)
+            (answer, first), (_, again) = waited_for(call), waited_for(call)
             ordered = f"  {answer['ordered']:,} people ordered" if "ordered" in answer else ""
             print(f"{name:<26}{first:>8.0f} ms{again:>8.0f} ms{ordered}")
 

@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import resource
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -18,6 +17,8 @@ from typing import Any
 
 import django
 import numpy as np
+
+from benchmarks.clocks import stopwatch
 
 SLUG = "benchmark"
 PEOPLE_PER_FILE = 25_000
@@ -54,11 +55,10 @@ def job() -> str:
     from propagation.models import Context
     from propagation.population.jobs import propagate
 
-    wall, cpu = time.perf_counter(), time.process_time()
+    elapsed = stopwatch()
     done = run_here(create_job(propagate, "Benchmark", {"context_id": Context.objects.get().pk}), quiet=True)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    times = f"{time.perf_counter() - wall:.1f} s ({time.process_time() - cpu:.1f} s of CPU)"
-    return f"The job: {done.result['people']:,} people in {times}, peak memory {peak:.0f} MB"
+    return f"The job: {done.result['people']:,} people in {elapsed()}, peak memory {peak:.0f} MB"
 
 
 def one_by_one() -> str:
@@ -71,9 +71,9 @@ def one_by_one() -> str:
     setup, people = Setup.saved(context.ontology, context), context.ontology.people
     seconds = []
     for person in people.all()[:BASELINE_PEOPLE]:
-        start = time.perf_counter()
+        elapsed = stopwatch()
         rank(Group(setup, person).profile.interest, setup.scope.hierarchy, setup.scope.relevant, 10)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(elapsed().wall)
     return (
         f"One by one: {np.median(seconds) * people.count():.1f} s, from the median of {len(seconds)} people"
     )

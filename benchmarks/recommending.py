@@ -11,7 +11,6 @@ import argparse
 import os
 import resource
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.clocks import stopwatch
 from benchmarks.population import SLUG, in_fresh_process
 
 BRANCHES, TOPICS = 40, 2000
@@ -61,9 +61,9 @@ def daily() -> str:
     from recommender.recommending.daily import daily_run
 
     job = create_job(daily_run, "Benchmark", {"ontology_id": ontology_named(SLUG).pk})
-    wall, cpu = time.perf_counter(), time.process_time()
+    elapsed = stopwatch()
     people = run_here(job, quiet=True).result["people"]
-    times = f"{time.perf_counter() - wall:.1f} s ({time.process_time() - cpu:.1f} s of CPU)"
+    times = elapsed()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     return f"The daily run: {people:,} people in {times}, peak memory {peak:.0f} MB"
 
@@ -92,9 +92,9 @@ def requests() -> str:
         times = []
         for person in people[:count]:
             add_feedback(ontology, [{"person": person.ident, "item": "i0", "action": "view"}])
-            start = np.array([time.perf_counter(), time.process_time()])
+            elapsed = stopwatch()
             ask(person)
-            times.append(1000 * ([time.perf_counter(), time.process_time()] - start))
+            times.append(1000 * np.array(elapsed()))
         return "{:<42}{:>8.1f}{:>8.1f}".format(title, *np.median(times, axis=0))
 
     lines = [f"{'Median milliseconds':<42}{'wall':>8}{'CPU':>8}"]
