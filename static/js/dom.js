@@ -27,6 +27,8 @@ export function icon(name) {
   return svg;
 }
 
+export const byId = (id) => document.getElementById(id);
+
 /** The value that a template wrote with json_script. */
 export const pageData = (id) => JSON.parse(document.getElementById(id).textContent);
 
@@ -38,6 +40,8 @@ export function toast(text, kind = "success") {
   toasts.append(notice);
   setTimeout(() => notice.remove(), kind === "success" ? 4000 : 10000);
 }
+
+export const complain = (error) => toast(error.message, "error");
 
 /** Copies an input's value or an element's text. Over plain HTTP, browsers offer only the older command. */
 export async function copyFrom(element, done = "Copied.") {

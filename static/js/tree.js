@@ -1,6 +1,6 @@
 // The hierarchy as a lazy tree. Only the rows in view exist as elements. Its stylesheet is css/tree.css.
 
-import { count, el, fill, icon, plural, toast } from "./dom.js";
+import { complain, count, el, fill, icon, plural } from "./dom.js";
 import { Outline, pageOf } from "./editor/outline.js";
 
 const ROW_HEIGHT = 28;
@@ -290,7 +290,3 @@ const ORIGINS = {
 /** Marks a link that nobody asserted. */
 export const originBadge = (origin) =>
   origin in ORIGINS && el("span", { class: `badge origin ${origin}`, title: ORIGINS[origin] }, origin);
-
-function complain(error) {
-  toast(error.message, "error");
-}

@@ -1,8 +1,8 @@
 // The cards of concepts that need a curator's attention.
 
-import { count, el, fill } from "../dom.js";
+import { byId, count, el, fill } from "../dom.js";
 import { update } from "../controls.js";
-import { byId, percent, place } from "./shared.js";
+import { percent, place } from "./shared.js";
 
 const FEW = 5;
 const unfolded = new Set();

@@ -1,10 +1,10 @@
 // The list of items to work through, with its filters, pages and keys.
 
 import { get, oneAtATime } from "../api.js";
-import { count, el, fill, icon } from "../dom.js";
+import { byId, count, el, fill, icon } from "../dom.js";
 import { state, update, watch } from "../controls.js";
 import { itemRow } from "./rows.js";
-import { api, byId, mayEdit } from "./shared.js";
+import { api, mayEdit } from "./shared.js";
 
 const PAGE = 20;
 const VIEWS = {

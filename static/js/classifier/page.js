@@ -1,10 +1,10 @@
 // The classifier's page: its figures, training and settings.
 
 import { call, followJob, get, oneAtATime } from "../api.js";
-import { count, el, fill, moment, plural, toast } from "../dom.js";
+import { byId, count, el, fill, moment, plural, toast } from "../dom.js";
 import { showAttention } from "./attention.js";
 import { refreshList } from "./list.js";
-import { api, byId, mayEdit, percent } from "./shared.js";
+import { api, mayEdit, percent } from "./shared.js";
 
 const LOOK_AGAIN = 5000;
 let figures = null;

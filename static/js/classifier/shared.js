@@ -4,6 +4,5 @@ import { ontologyApi } from "../api.js";
 
 export const api = `${ontologyApi}classifier/`;
 export const mayEdit = "mayEdit" in document.getElementById("classifier").dataset;
-export const byId = (id) => document.getElementById(id);
 export const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
 export const place = (concept) => (concept.parent ? `${concept.label}, in ${concept.parent}` : concept.label);

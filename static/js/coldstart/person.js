@@ -3,11 +3,10 @@
 import { call, get, oneAtATime, withQuery } from "../api.js";
 import { downloadImage, draw } from "../charts.js";
 import { combobox } from "../combobox.js";
-import { el, fill, plural } from "../dom.js";
+import { byId, el, fill, plural } from "../dom.js";
 import { api, busy, valuesOf } from "./actions.js";
 import { communityFigure, profileFigure, tieText } from "./figures.js";
 
-const byId = (id) => document.getElementById(id);
 const form = byId("whom");
 const choices = (person = form.dataset.person) => ({ ...valuesOf(form), person });
 const addressOf = (person) => withQuery(location.pathname, choices(person));

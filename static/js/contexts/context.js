@@ -1,8 +1,8 @@
 // The page of one context: every edit is previewed, and nothing is stored until it is saved.
 
 import { call, oneAtATime, ontologyApi } from "../api.js";
-import { toast } from "../dom.js";
-import { announce, body, byId, changedParts, contextApi, events, reset, saved } from "./draft.js";
+import { byId, toast } from "../dom.js";
+import { announce, body, changedParts, contextApi, events, reset, saved } from "./draft.js";
 import { paintFates, paintGeometry } from "./effect.js";
 import { createContext, onNamed } from "./naming.js";
 import { paintDistanceHints } from "./parameters.js";

@@ -6,7 +6,6 @@ import { pageData } from "../dom.js";
 export const page = pageData("context-data");
 export const saved = page.context;
 export const contextApi = `${ontologyApi}contexts/${saved.id}/`;
-export const byId = (id) => document.getElementById(id);
 
 const PARTS = ["surface", "parameters", "weights"];
 const mapOf = (part) => new Map(Object.entries(saved[part]));

@@ -1,7 +1,6 @@
 // What the draft makes relevant, and what becomes of the feedback.
 
-import { count, el, fill, short } from "../dom.js";
-import { byId } from "./draft.js";
+import { byId, count, el, fill, short } from "../dom.js";
 
 // The name of each fate, and whether it is listed even when no event has it.
 const FATES = {

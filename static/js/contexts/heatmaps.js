@@ -1,8 +1,7 @@
 // Cohort means and distances among the top branches.
 
 import { clipped, divergingScale, downloadImage, draw, plain, sequentialScale } from "../charts.js";
-import { short } from "../dom.js";
-import { byId } from "./draft.js";
+import { byId, short } from "../dom.js";
 
 const ROW_HEIGHT = 26;
 const AXIS_HEIGHT = 130;

@@ -1,7 +1,7 @@
 // The model and its parameters.
 
-import { short } from "../dom.js";
-import { byId, changed, draft, events, page } from "./draft.js";
+import { byId, short } from "../dom.js";
+import { changed, draft, events, page } from "./draft.js";
 
 const section = byId("parameters");
 const fields = [...section.querySelectorAll("[name]")];

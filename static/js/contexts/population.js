@@ -1,8 +1,8 @@
 // What has been computed for everyone in the saved context, kept up to date while the page is in view.
 
 import { call, get, oneAtATime, withQuery } from "../api.js";
-import { count, el, fill, moment, plural, short, toast } from "../dom.js";
-import { byId, contextApi, events, page, saved } from "./draft.js";
+import { byId, count, el, fill, moment, plural, short, toast } from "../dom.js";
+import { contextApi, events, page, saved } from "./draft.js";
 import { paintHeatmaps } from "./heatmaps.js";
 
 const POLL_MS = { computing: 400, waiting: 1000, stale: 1000, otherwise: 4000 };

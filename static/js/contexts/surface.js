@@ -1,9 +1,9 @@
 // Choosing the surface, by search and in the tree.
 
 import { conceptSearch } from "../combobox.js";
-import { el, fill, icon, plural, toast } from "../dom.js";
+import { byId, el, fill, icon, plural, toast } from "../dom.js";
 import { conceptTree } from "../tree.js";
-import { announce, byId, changed, draft, events, page } from "./draft.js";
+import { announce, changed, draft, events, page } from "./draft.js";
 
 const FEW_ROWS = 5; // a tree that starts with no more is opened one level further
 const [search, list, treeElement] = ["surface-search", "surface-list", "surface-tree"].map(byId);

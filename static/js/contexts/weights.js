@@ -1,7 +1,7 @@
 // Action weights. Those that the data needs and lacks come first.
 
-import { el, fill, plural } from "../dom.js";
-import { byId, changed, draft, events, page } from "./draft.js";
+import { byId, el, fill, plural } from "../dom.js";
+import { changed, draft, events, page } from "./draft.js";
 
 const NAMED_IN_NOTICE = 5;
 const defaults = new Map(Object.entries(page.default_weights));

@@ -1,11 +1,11 @@
 // The pane beside the tree: all about one concept, or what can be done to several.
 
 import { withQuery } from "../api.js";
-import { count, el, icon, plural, toast } from "../dom.js";
+import { complain, count, el, icon, plural, toast } from "../dom.js";
 import { originBadge } from "../tree.js";
 import { button, byline, conceptLink, diffLines, languageName, notice } from "./parts.js";
 import { unlink } from "./restructuring.js";
-import { complain, settings } from "./session.js";
+import { settings } from "./session.js";
 import { languagesOf } from "./writing.js";
 
 const PATHS_AT_FIRST = 4;

@@ -1,10 +1,10 @@
 // The history page: the list of revisions, and one revision's diff with ways to take it back.
 
 import { get, oneAtATime, ontologyApi, withQuery } from "../api.js";
-import { el, fill, icon, plural } from "../dom.js";
+import { complain, el, fill, icon, plural } from "../dom.js";
 import { previewDialog } from "./dialog.js";
 import { button, byline, conceptPicker, diffItems, notice } from "./parts.js";
-import { complain, query, remember, revision as latest, settings, watch } from "./session.js";
+import { query, remember, revision as latest, settings, watch } from "./session.js";
 
 const [list, pane, search, unfilter] = ["revisions", "detail", "search", "unfilter"].map((id) => document.getElementById(id));
 const KINDS = { import: "import", revert: "undo or redo", restore: "restore", release: "new release", reasoning: "reasoner" };

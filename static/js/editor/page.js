@@ -1,16 +1,15 @@
 // The editor page: ties the tree, the search, the detail pane and the commands together.
 
 import { get, oneAtATime, ontologyApi } from "../api.js";
-import { el, fill } from "../dom.js";
+import { byId, complain, el, fill } from "../dom.js";
 import { conceptTree } from "../tree.js";
 import { conceptPane, severalPane } from "./detail.js";
 import { enableDragging } from "./dragging.js";
 import { button, conceptPicker, languageName, notice } from "./parts.js";
 import { deprecate, merge, move, remove, unlink } from "./restructuring.js";
-import { commit, complain, isTyping, query, remember, settings, watch } from "./session.js";
+import { commit, isTyping, query, remember, settings, watch } from "./session.js";
 import { add, annotate, rename } from "./writing.js";
 
-const byId = (id) => document.getElementById(id);
 const [pane, search, languages, showDeprecated] = ["detail", "search", "language", "show-deprecated"].map(byId);
 /** The one concept that the pane shows, in full. */
 let shown = null;

@@ -1,7 +1,7 @@
 // What the editor and history pages share: sending edits, undo and redo, and noticing other curators' revisions.
 
 import { call, get, oneAtATime, ontologyApi } from "../api.js";
-import { pageData, toast } from "../dom.js";
+import { complain, pageData, toast } from "../dom.js";
 
 const POLL_MS = 3000;
 export const settings = pageData("editor-data");
@@ -24,8 +24,6 @@ export async function commit(operations, { base = revision, message = "", focus 
   Promise.all([onRevision(focus?.(answer)), check()]).catch(complain);
   return answer;
 }
-
-export const complain = (error) => toast(error.message, "error");
 
 /** Asks for the latest revision. A failure is silent, since the next poll tries again. */
 export const check = oneAtATime(async () => {

@@ -1,9 +1,8 @@
 // The what-if controls: sliders with number fields, choices, weights and presets.
 
-import { el, fill } from "../dom.js";
+import { byId, el, fill } from "../dom.js";
 import { site, state, update } from "./state.js";
 
-const byId = (id) => document.getElementById(id);
 const sliders = [...document.querySelectorAll("[data-slider]")].map((field) => ({
   name: field.dataset.slider,
   number: field.querySelector("[type=number]"),

@@ -2,11 +2,10 @@
 
 import { get, ontologyApi, withQuery } from "../api.js";
 import { combobox, conceptSearch } from "../combobox.js";
-import { plural } from "../dom.js";
+import { byId, plural } from "../dom.js";
 import { noWhatIf } from "./sliders.js";
 import { reveal, site, state, update } from "./state.js";
 
-const byId = (id) => document.getElementById(id);
 const [who, context, day, daySlider] = ["who", "context", "day", "day-slider"].map(byId);
 const plainControls = [...document.querySelectorAll("[data-state]")];
 const DAY = 86_400_000;

@@ -2,9 +2,8 @@
 
 import { call, ontologyApi, upload } from "../api.js";
 import { conceptSearch } from "../combobox.js";
-import { count, toast } from "../dom.js";
+import { byId, count, toast } from "../dom.js";
 
-const byId = (id) => document.getElementById(id);
 const showJob = (id) => location.assign(`${location.pathname}?job=${id}`);
 
 /** Runs `work`, and shows its error in the form. */

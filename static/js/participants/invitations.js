@@ -2,14 +2,13 @@
 
 import { call, csrfToken, get, oneAtATime, ontologyApi, withQuery } from "../api.js";
 import { combobox } from "../combobox.js";
-import { count, el, fill, moment, toast } from "../dom.js";
+import { complain, count, el, fill, moment, toast } from "../dom.js";
 
 const API = `${ontologyApi}invitations/`;
 const PAGE = 50;
 const STATES = { unopened: ["Not opened yet", ""], opened: ["Opened", "success"], revoked: ["Revoked", "warning"] };
 
 const part = (id) => document.getElementById(id);
-const complain = (error) => toast(error.message, "error");
 const when = (time) => (time ? moment(time) : "–");
 const asked = new URLSearchParams(location.search);
 let offset = Number(asked.get("offset")) || 0;

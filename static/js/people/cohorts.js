@@ -1,8 +1,8 @@
 // Saving a list of ids as a cohort, and deleting saved cohorts.
 
 import { call, ontologyApi, withQuery } from "../api.js";
-import { toast } from "../dom.js";
-import { byId, onSubmit } from "./parts.js";
+import { byId, toast } from "../dom.js";
+import { onSubmit } from "./parts.js";
 
 const address = `${ontologyApi}cohorts/`;
 

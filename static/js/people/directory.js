@@ -1,8 +1,8 @@
 // The searchable list of people.
 
 import { withQuery } from "../api.js";
-import { count, el, fill, short } from "../dom.js";
-import { byId, pager, panel } from "./parts.js";
+import { byId, count, el, fill, short } from "../dom.js";
+import { pager, panel } from "./parts.js";
 import { pick, state, update, watch } from "../controls.js";
 
 const PAGE = 25;

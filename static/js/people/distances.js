@@ -3,8 +3,8 @@
 import { withQuery } from "../api.js";
 import { clipped, downloadImage, draw, plain, sequentialScale } from "../charts.js";
 import { conceptSearch } from "../combobox.js";
-import { count, fill, plural, short } from "../dom.js";
-import { byId, panel, showTrail, startOver } from "./parts.js";
+import { byId, count, fill, plural, short } from "../dom.js";
+import { panel, showTrail, startOver } from "./parts.js";
 import { pick, state, update, watch } from "../controls.js";
 
 const LABELLED = 120;

@@ -3,9 +3,9 @@
 import { call, ontologyApi, withQuery } from "../api.js";
 import { downloadImage, draw } from "../charts.js";
 import { conceptSearch } from "../combobox.js";
-import { count, el, fill, icon, plural, short, toast } from "../dom.js";
+import { byId, count, el, fill, icon, plural, short, toast } from "../dom.js";
 import { heatmapFigure, lastOf, MARGIN, signed } from "./heatmap_figure.js";
-import { bars, byId, onSubmit, pager, panel, showTrail, startOver } from "./parts.js";
+import { bars, onSubmit, pager, panel, showTrail, startOver } from "./parts.js";
 import { pick, state, update, watch } from "../controls.js";
 
 const ORDER_DEPENDS_ON = ["context", "at", "cohort", "concept", "measure", "offset"];

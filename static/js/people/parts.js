@@ -1,12 +1,10 @@
 // Pieces that the people pages share.
 
 import { get, oneAtATime, ontologyApi, withQuery } from "../api.js";
-import { count, el, fill, icon, short } from "../dom.js";
+import { byId, count, el, fill, icon, short } from "../dom.js";
 import { watch } from "../controls.js";
 
 const CROWD_PAUSE = 3000;
-
-export const byId = (id) => document.getElementById(id);
 
 /**
  * Keeps the element `id` in step with an API call, asking again only when `query()` changes.

@@ -3,8 +3,8 @@
 import { withQuery } from "../api.js";
 import { clipped, downloadImage, draw, plain } from "../charts.js";
 import { conceptSearch } from "../combobox.js";
-import { el, fill, icon, pageData, short, toast } from "../dom.js";
-import { bars, byId, pager, panel } from "./parts.js";
+import { byId, el, fill, icon, pageData, short, toast } from "../dom.js";
+import { bars, pager, panel } from "./parts.js";
 import { pick, state, update, watch } from "../controls.js";
 
 const EVENTS_PER_PAGE = 20;
