@@ -27,7 +27,27 @@ from benchmarks.sites import SITES, SLUG
 from tests.running_site import Site
 from tests.services import postgres
 
-PEERS = ["engine", "explore", "formats", "imports", "editor", "curation", "lab", "people", "library"]
+# The scripts that time one feature beside a peer or a baseline. DATA is the folder of real data.
+PEERS = [
+    "engine DATA/ontologies/hp.obo DATA/ontologies/wordnet-nouns.tsv",
+    "paper",
+    "explore",
+    "throughput",
+    "starting",
+    "formats",
+    "imports",
+    "editor",
+    "curation",
+    "population DATA/ontologies/hp.obo",
+    "people",
+    "lab",
+    "calibrated speed DATA/ontologies/hp.obo",
+    "library",
+    "classifier DATA/people/arxiv-cs --examples all --splits 1",
+    "recommending speed",
+    "exports",
+    "backup --events 1000000",
+]
 
 
 def shown(figure: Figure) -> Figure:
@@ -109,7 +129,10 @@ def main() -> None:
         options.json.write_text(json.dumps([asdict(figure) for figure in figures], indent=1))
     for script in PEERS if "peers" in names else []:
         print(f"\nbenchmarks.{script}", flush=True)
-        subprocess.run([sys.executable, "-m", f"benchmarks.{script}"], check=True)
+        words = [
+            word.replace("DATA", os.environ["OBUM_SAMPLE_DATA"]) for word in f"benchmarks.{script}".split()
+        ]
+        subprocess.run([sys.executable, "-m", *words], check=True)
 
 
 if __name__ == "__main__":

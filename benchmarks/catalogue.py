@@ -57,7 +57,7 @@ def pages() -> Iterator[str]:
     )
 
 
-# Below /api/v1/ontologies/SLUG/. Each repeat has another `k`, so that no answer comes from a cache.
+# Below /api/v1/ontologies/SLUG/. K is another number in each repeat, so that no answer comes from a cache.
 CALLS = [
     "",
     "profile/?person={person}&k=K",
@@ -75,14 +75,14 @@ CALLS = [
     "explore/?cohort=everyone&quick=1&k=K",
     "explore/?cohort=everyone&k=K",
     "explore/?cohort=everyone&combine=reach&k=K",
-    "heatmap/?k=K",
-    "heatmap/?cohort={cohort}&concept={parent}&k=K",
+    "heatmap/",
+    "heatmap/?cohort={cohort}&concept={parent}",
     "distances/?concept={root}",
     "people/?q={person}",
     "people/?activity=1",
     "cohorts/",
     "person/events/?person={busy}",
-    "person/interests/?person={busy}&k=K",
+    "person/interests/?person={busy}",
     "person/timeline/?person={person}",
     "person/timeline/?person={busy}",
     "similar-people/?person={person}",
@@ -112,6 +112,7 @@ CALLS = [
     "coldstart/profile/?person={person}",
     "protocols/",
     "accuracy/",
+    "privacy/held/?person={person}",
     "questionnaires/below/?concept={parent}&take=children",
 ]
 
@@ -143,4 +144,9 @@ JOBS: list[tuple[str, str, Any]] = [
         {"kind": "profiles", "format": "csv", "cohort": "{cohort}"},
     ),
 ]
-DOWNLOADS = ["export/?as=turtle", "export/?as=csv", "recommendations/everyone/"]
+DOWNLOADS = [
+    "export/?as=turtle",
+    "export/?as=csv",
+    "recommendations/everyone/",
+    "privacy/download/?person={busy}",
+]

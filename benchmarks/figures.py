@@ -2,11 +2,12 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from benchmarks.clocks import stopwatch
 
 MOST_GROWTH = 12  # for ten times the data
 NOTICEABLE_MS = 50
@@ -35,9 +36,9 @@ HEADING = " " * 74 + "".join(f"{title:>9}" for title in ("ms", "first", "new dat
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     """The result, and the milliseconds that it took."""
-    clock = time.process_time if os.environ.get("OBUM_CPU_TIME") else time.perf_counter
-    start = clock()
-    return work(), 1000 * (clock() - start)
+    elapsed = stopwatch()
+    result, took = work(), elapsed()
+    return result, 1000 * (took.cpu if os.environ.get("OBUM_CPU_TIME") else took.wall)
 
 
 def forget_peak() -> None:
