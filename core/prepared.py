@@ -1,9 +1,8 @@
 """Queries that nearly every request makes, turned into SQL once. That is most of what a small one costs."""
 
 from collections.abc import Callable
-from functools import cached_property
 from inspect import signature
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Field, Model, QuerySet
@@ -21,6 +20,13 @@ class _Argument(Expression):
         return "%s", (self,)
 
 
+class _Compiled(NamedTuple):
+    compiler: Any
+    sql: str
+    parameters: Any
+    converters: Any
+
+
 class Prepared(Generic[Row]):
     """Decorates a function that returns a queryset, and that uses its arguments only as values in filters.
 
@@ -29,18 +35,19 @@ class Prepared(Generic[Row]):
 
     def __init__(self, build: Callable[..., QuerySet[Row, Any]]) -> None:
         self._build = build
+        self._by_vendor: dict[str, _Compiled] = {}
 
     def rows(self, *arguments: str | int) -> list[tuple[Any, ...]]:
         """For a `values_list` of numbers, flags and texts."""
-        _, sql, parameters = self._compiled
+        _, sql, parameters, _ = self._compiled()
         with connection.cursor() as cursor:
             cursor.execute(sql, [arguments[p.position] if type(p) is _Argument else p for p in parameters])
             return list(cursor.fetchall())
 
     def one(self, *arguments: str | int) -> Row | None:
         """The first object, with those that `select_related` names."""
-        compiler = self._compiled[0]
-        for row in compiler.apply_converters(self.rows(*arguments), self._converters):
+        compiler, _, _, converters = self._compiled()
+        for row in compiler.apply_converters(self.rows(*arguments), converters):
             own = compiler.klass_info["select_fields"]
             names = [compiler.select[at][0].target.attname for at in own]
             found: Row = compiler.query.model.from_db(DEFAULT_DB_ALIAS, names, [row[at] for at in own])
@@ -50,13 +57,11 @@ class Prepared(Generic[Row]):
             return found
         return None
 
-    @cached_property
-    def _converters(self) -> Any:
-        compiler = self._compiled[0]
-        return compiler.get_converters([column for column, *_ in compiler.select])
-
-    @cached_property
-    def _compiled(self) -> tuple[Any, str, Any]:
-        queryset = self._build(*map(_Argument, range(len(signature(self._build).parameters))))
-        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return compiler, *compiler.as_sql()
+    def _compiled(self) -> _Compiled:
+        if connection.vendor not in self._by_vendor:
+            queryset = self._build(*map(_Argument, range(len(signature(self._build).parameters))))
+            compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+            sql, parameters = compiler.as_sql()
+            converters = compiler.get_converters([column for column, *_ in compiler.select])
+            self._by_vendor[connection.vendor] = _Compiled(compiler, sql, parameters, converters)
+        return self._by_vendor[connection.vendor]
