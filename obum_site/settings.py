@@ -161,6 +161,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["core.tokens.SignedInWithinScope"],
     "DEFAULT_RENDERER_CLASSES": ["core.api.FastJSONRenderer"],
+    "DEFAULT_METADATA_CLASS": None,  # no answer to OPTIONS: the OpenAPI document describes the calls
     "DEFAULT_SCHEMA_CLASS": "core.schema.AutoSchema",
     "EXCEPTION_HANDLER": "core.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
