@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
+from django.conf import settings
+from django.core.exceptions import TooManyFieldsSent
 from rest_framework.exceptions import ValidationError
 from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
@@ -65,6 +67,10 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         return _refusal(_sentence(error.detail))
     if isinstance(error, RecursionError) and "JSON" in str(error):
         return _refusal("This JSON is nested too deeply.")
+    if isinstance(error, TooManyFieldsSent):
+        return _refusal(
+            f"A form or query may have {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields. Send JSON."
+        )
     return exception_handler(error, context)
 
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from billiard.exceptions import RestartFreqExceeded
 from django.db import InterfaceError, OperationalError
 
 
@@ -51,8 +52,13 @@ def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
-def shorten_outages(record: logging.LogRecord) -> bool:
-    """A logging filter that puts an outage's reason in place of its traceback."""
-    if record.exc_info and (outage := outage_behind(record.exc_info[1])):
-        record.msg, record.args, record.exc_info = f"{record.getMessage()}: {outage.message}", (), None
-    return True
+class ShortenOutages(logging.Filter):
+    """Puts an outage's reason in place of its traceback."""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and (outage := outage_behind(record.exc_info[1])):
+            first_line = record.getMessage().partition("\n")[0]
+            record.msg, record.args, record.exc_info = f"{first_line}: {outage.message}", (), None
+        elif record.exc_info and isinstance(record.exc_info[1], RestartFreqExceeded):
+            record.exc_info = None
+        return True

@@ -119,7 +119,11 @@ def _scrub(run: JobRun, ontology: Ontology, erasures: Sequence[Erasure], began: 
     derived.scrub_runs(ontology, erasures)
     derived.scrub_jobs(ontology, subject)
     derived.delete_results(ontology)
-    derived.delete_strays(ontology, began - SAVING_A_FILE)
+    strays_before = began - SAVING_A_FILE
+    if run.job.attempt > 1:  # the last attempt may have died between replacing a file and deleting it
+        time.sleep(max(0, (began + SAVING_A_FILE - timezone.now()).total_seconds()))
+        strays_before = began
+    derived.delete_strays(ontology, strays_before)
     return remarks
 
 

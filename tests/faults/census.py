@@ -14,7 +14,7 @@ from propagation.models import Event, Item, Person, Tag
 
 PACKAGES = ("core", "ontology_admin", "propagation", "recommender", "studies", "obum_site")
 # Showings differ by design: a weekly mail whose worker dies while sending it is dropped, never sent twice.
-UNCOUNTED = {"core.Heartbeat", "core.Tally", "core.Token", "recommender.Showing"}
+UNCOUNTED = {"core.Heartbeat", "core.Tally", "core.Token", "deployment.Agreement", "recommender.Showing"}
 
 
 def job_kinds():

@@ -18,7 +18,7 @@ from core import tasks
 from core.health import probes
 from core.health.heartbeats import beating
 from core.health.models import Heartbeat
-from core.health.outages import shorten_outages
+from core.health.outages import ShortenOutages
 from core.jobs import cancel_job, job_kind, run_job, start_job
 from core.jobs.queue import sweep
 from core.models import Job, Tally
@@ -114,7 +114,7 @@ def test_the_status_page_and_a_waiting_job_name_what_is_wrong(health, client_as,
 def test_a_full_database_is_named_to_callers_and_in_jobs(transactional_db, ontology, client_as, caplog):
     client, rows = client_as("admin"), [(f"person {number}", "red", 1) for number in range(1, 2000)]
     client.raise_request_exception = False
-    caplog.handler.addFilter(shorten_outages)
+    caplog.handler.addFilter(ShortenOutages())
     job = start_import([stage(ontology, log(*rows))], queue=False)
     connection.connection.executescript("VACUUM; PRAGMA max_page_count = 1")  # no more than it has
     try:
