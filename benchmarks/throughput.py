@@ -70,7 +70,7 @@ def main() -> None:
     profiles = (f"{CALLS}profile/?person=p{number % PEOPLE}" for number in itertools.count())
     with (
         tempfile.TemporaryDirectory() as scratch,
-        filled_site("hp", options.keep or Path(scratch)).serving() as site,
+        filled_site("hp", options.keep or Path(scratch)).serving("--processes", "2") as site,
     ):
         site.settle()
         asyncio.run(load(site, "", profiles, 1))

@@ -71,7 +71,8 @@ class Site:
 
     @contextmanager
     def serving(self, *options):
-        command = [sys.executable, ROOT / "manage.py", "serve", "--port", str(self.port), *options]
+        command = [sys.executable, ROOT / "manage.py", "serve", "--port", str(self.port)]
+        command += ["--processes", "1", *options]  # a second costs every test its start
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         try:

@@ -25,10 +25,13 @@ class Command(BaseCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--workers", type=int, default=2, help="jobs that can run at once (default 2)")
+        parser.add_argument("--processes", type=int, default=2, help="of the web server (default 2)")
         parser.add_argument("--no-demo", action="store_true", help="load no demo on the first start")
 
     def handle(self, *args: Any, **options: Any) -> None:
         host, port = _free_address(options["host"], options["port"]), options["port"]
+        if options["processes"] < 1:
+            raise InputError("--processes must be at least 1.")
         require_proxy_for_https()
         sign_in = prepare(with_demo=not options["no_demo"])
         connection.close()
@@ -37,7 +40,8 @@ class Command(BaseCommand):
         shown = f"[{shown}]" if ":" in shown else shown
         os.environ["OBUM_HOSTS"] = ",".join(filter(None, [os.environ.get("OBUM_HOSTS"), shown]))
         with Supervisor() as children:
-            children.start("web server", ["web", "--host", host, "--port", str(port)])
+            web = ["web", "--host", host, "--port", str(port), "--processes", str(options["processes"])]
+            children.start("web server", web)
             declare_queue()  # while the web server loads
             _wait_for_web(children, shown.strip("[]"), port)
             address = settings.SITE_URL or f"http://{shown}:{port}"
