@@ -42,9 +42,10 @@ def time_pages(name: str, site: Site, pages: dict[str, str]) -> Iterable[Figure]
     command = [sys.executable, ROOT / "manage.py", "web", "--port", str(site.port)]
     with subprocess.Popen(command, env=site.environment) as web, sync_playwright() as playwright:
         try:
-            page = playwright.chromium.launch(executable_path=chromium()).new_page(
-                viewport={"width": 1440, "height": 900}, base_url=site.url
-            )
+            # A browser with no profile on disk keeps no compiled scripts.
+            window: Any = {"viewport": {"width": 1440, "height": 900}, "base_url": site.url}
+            launch = playwright.chromium.launch_persistent_context
+            page = launch("", executable_path=chromium(), **window).new_page()
             wait_until(lambda: _answers(page))
             site.sign_in(page)
             waiting: set[Any] = set()
@@ -52,7 +53,7 @@ def time_pages(name: str, site: Site, pages: dict[str, str]) -> Iterable[Figure]
             page.on("requestfinished", lambda request: waiting.discard(request))
             page.on("requestfailed", lambda request: waiting.discard(request))
             for what, address in pages.items():
-                first, again = (_until_usable(page, address, waiting) for _ in range(2))
+                first, _, again = (_until_usable(page, address, waiting) for _ in range(3))
                 yield Figure(name, "browser", what, again, first)
         finally:
             web.terminate()

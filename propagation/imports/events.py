@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from core.bulk import insert_rows
 from propagation.imports.fingerprints import Fingerprints, fingerprints_of
-from propagation.imports.sql import among, cache_for
+from propagation.imports.sql import among, cache_for, number_among
 from propagation.imports.writer import Subject, Writer, hidden, keys_of
 from propagation.models import Batch, Event, FeedbackState, Item, Person
 from propagation.reading import FeedbackRows
@@ -147,7 +147,7 @@ class EventWriter(Writer):
             return np.zeros(0, bool)
         # Fingerprints differ between ontologies. Naming none keeps the planner on their index.
         others = Event.objects.filter(duplicate=False, batch__version__isnull=False).exclude(batch=self.batch)
-        return _are_among(prints, others.filter(fingerprint__in=among(np.sort(prints).tolist())))
+        return _are_among(prints, others.filter(number_among("fingerprint", np.sort(prints).tolist())))
 
     def settle(self, state: FeedbackState) -> None:
         self._catch_up(state)

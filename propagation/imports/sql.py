@@ -12,6 +12,23 @@ ROWS_IN_USUAL_CACHE = 40_000
 LARGE_CACHE_KB = 400_000
 
 
+class _AnyOf(models.Lookup):
+    """PostgreSQL's test against an array, given as one text."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s::bigint[])", (*parameters, self.rhs)
+
+
+def number_among(field: str, numbers: list[int]) -> models.Q:
+    """Like `among`, for so many whole numbers that handling each as a parameter would take seconds."""
+    if connection.vendor == "postgresql":
+        return models.Q(_AnyOf(models.F(field), f"{{{','.join(map(str, numbers))}}}"))
+    return models.Q(**{f"{field}__in": among(numbers)})
+
+
 def among(values: Collection[int] | Collection[str]) -> Any:
     """For `field__in=`, with any number of values. SQLite limits parameters, so there they go as one."""
     listed = list(values)
