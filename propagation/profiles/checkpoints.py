@@ -14,8 +14,9 @@ from core.derived import load_arrays, save_arrays
 from core.memo import Memo
 from core.storage import listing
 from ontology_admin.models import Ontology
-from propagation.models import Event, FeedbackState
+from propagation.models import FeedbackState
 from propagation.profiles.columns import Block
+from propagation.profiles.stored import events_since
 
 # So many events are read from the database in about a fifth of a second.
 EVENTS_BETWEEN_CHECKPOINTS = 50_000
@@ -65,11 +66,9 @@ def event_count(ontology: Ontology) -> int:
 
     def count() -> int:
         known = newest_checkpoint(ontology) or Checkpoint(0, 0, 0, "")
-        newer = Event.objects.filter(duplicate=False, batch__ontology=ontology)
-        return known.events + newer.filter(batch__version__range=(known.version + 1, version)).count()
+        return known.events + events_since(ontology, known.version).count()
 
-    version = ontology.feedback.version
-    return _counts.get((ontology.uid, version), count)
+    return _counts.get((ontology.uid, ontology.feedback.version), count)
 
 
 def is_checkpoint_due(ontology: Ontology) -> bool:

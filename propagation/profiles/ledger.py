@@ -11,11 +11,10 @@ from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import EventLog, Tags
 from propagation.engine.arrays import Ints, Mask
-from propagation.models import Event
 from propagation.profiles.checkpoints import newest_checkpoint
 from propagation.profiles.columns import Block, Columns, places_in
 from propagation.profiles.estimates import without_overtaken
-from propagation.profiles.stored import load_columns
+from propagation.profiles.stored import events_since, load_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +85,7 @@ def _caught_up(ontology: Ontology, known: Ledger | None) -> Ledger:
     state = ontology.feedback
 
     def since(version: int, actions: list[str]) -> Columns:
-        events = Event.objects.filter(duplicate=False, batch__ontology=ontology)
-        return load_columns(events.filter(batch__version__range=(version + 1, state.version)), actions)
+        return load_columns(events_since(ontology, version), actions)
 
     def continuing(version: int, settled: Block, recent: Columns) -> Ledger:
         return Ledger(state.epoch, state.version, version, settled, Block.of(recent))

@@ -13,6 +13,7 @@ from core.memo import Memo
 from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
+from propagation.imports.sql import number_among
 from propagation.models import Declaration, Event, Tag
 from propagation.profiles.columns import Columns
 from propagation.profiles.estimates import without_overtaken
@@ -28,6 +29,15 @@ _FIELDS: dict[str, Any] = {
 _DECLARED = ("person", "concept", "level", "start", "end")
 
 _tags: Memo[Tags] = Memo(size=8)
+
+
+def events_since(ontology: Ontology, version: int) -> QuerySet[Event]:
+    """Those published after that version, up to `ontology.feedback`."""
+    batches = ontology.batches.filter(version__range=(version + 1, ontology.feedback.version))
+    # Given a join instead, PostgreSQL takes a new batch for an average one and scans all events.
+    return Event.objects.filter(
+        number_among("batch", list(batches.values_list("pk", flat=True))), duplicate=False
+    )
 
 
 def load_events(events: QuerySet[Event]) -> EventLog:
