@@ -108,6 +108,17 @@ def test_a_slow_answer_never_overwrites_a_newer_one(page, wine):
     assert list(values(page)) == ["Barbera d'Alba"]
 
 
+def test_everyone_replaces_a_sample_without_a_further_click(page, wine):
+    def as_a_sample(route):
+        route.fulfill(json=route.fetch().json() | {"sample": 1, "is_provisional": True})
+
+    page.route("**/explore/?*quick=1*", as_a_sample)
+    with page.expect_response(lambda answer: "rows=" in answer.url and "quick=" not in answer.url):
+        page.goto(page.url.partition("?")[0] + "?cohort=everyone")
+    expect(page.locator("#provisional")).to_contain_text("A sample of 1")
+    expect(page.locator("#provisional")).to_be_hidden()
+
+
 def test_zooming_charts_and_downloads_follow_the_address(page, wine):
     click_cell(page, "Red wine")
     painted(page, "selected=red")

@@ -45,7 +45,7 @@ const refresh = oneAtATime(async (refined) => {
   document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
   clearTimeout(crowdTimer);
   if (answer.crowd && answer.crowd.state !== "ready") crowdTimer = setTimeout(refresh, 2000);
-  if (answer.is_provisional) refineTimer = setTimeout(refine, 400, `${query}`);
+  if (answer.is_provisional) refineTimer = setTimeout(refine, 400, `${state}`); // with the focus set above
   // The curve waits until the browser has shown the chart.
   cancelAnimationFrame(curveTimer);
   curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));
