@@ -81,8 +81,8 @@ def time_inside(
 
 def measure(name: str, folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
     with ExitStack() as stack:
-        database = stack.enter_context(postgres()) if options.postgres else ""
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory())) if database else folder
+        home = folder / "on-postgres" if options.postgres else folder
+        database = stack.enter_context(postgres(home / "cluster")) if options.postgres else ""
         site, listing = Site(home, DATABASE_URL=database), folder / "files.json"
         if not listing.exists():
             folder.mkdir(parents=True, exist_ok=True)
@@ -121,7 +121,8 @@ def main() -> None:
         parser.error(f"there is no site {unknown.pop()}")
     print(HEADING)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
+        os.chmod(scratch, 0o711)  # PostgreSQL may run as another user
+        folder = (options.keep or Path(scratch)).resolve()
         figures = [one for name in names if name in SITES for one in measure(name, folder / name, options)]
     for line in too_much_growth(figures, "tenth", "large"):
         print("Grows faster than the data:", line)

@@ -18,11 +18,13 @@ def postgres_programs():
 
 
 @contextmanager
-def postgres():
-    """Gives the URL of an empty database."""
+def postgres(kept=None):
+    """Gives the URL of a database: an empty one, or what the folder `kept` holds from the last time."""
     programs, port = postgres_programs(), free_port()
     owner = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
-    with tempfile.TemporaryDirectory(prefix="obum-postgres-") as folder:
+    with tempfile.TemporaryDirectory(prefix="obum-postgres-") as scratch:
+        folder = kept or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
         if owner:
             shutil.chown(folder, owner)
 
@@ -30,12 +32,13 @@ def postgres():
             command = [programs / program, "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=owner, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--username=obum", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+        if not (folder / "data").exists():
+            run("initdb", "--username=obum", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
         run("pg_ctl", "start", "-l", f"{folder}/log", "-o", f"-p {port} -h 127.0.0.1 -k {folder}")
         try:
             yield f"postgres://obum@127.0.0.1:{port}/postgres"
         finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+            run("pg_ctl", "stop", "--mode=fast" if kept else "--mode=immediate")
 
 
 class Redis:
