@@ -121,7 +121,7 @@ def main() -> None:
         parser.error(f"there is no site {unknown.pop()}")
     print(HEADING)
     with tempfile.TemporaryDirectory() as scratch:
-        os.chmod(scratch, 0o711)  # PostgreSQL may run as another user
+        Path(scratch).chmod(0o711)  # PostgreSQL may run as another user
         folder = (options.keep or Path(scratch)).resolve()
         figures = [one for name in names if name in SITES for one in measure(name, folder / name, options)]
     for line in too_much_growth(figures, "tenth", "large"):

@@ -31,6 +31,7 @@ from propagation.engine import warm_up
 from propagation.imports import add_feedback
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.roster import cohorts_of
+from recommender import ranking
 
 API, PAGES = f"/api/v1/ontologies/{SLUG}/", f"/o/{SLUG}/"
 REPEATS, REPEAT_BELOW_MS = 5, 2000
@@ -69,6 +70,7 @@ class Bench:
 
     def figures(self) -> Iterator[Figure]:
         warm_up()
+        ranking.warm_up()
         for interface, what, measure in self._everything():
             if self.only.search(f"{interface} {what}") and (
                 figure := self._watched(interface, what, measure)

@@ -26,6 +26,7 @@ from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
 from propagation.profiles.stored import tags_of
+from recommender import ranking
 from recommender.recommending import default_treatment
 from recommender.recommending.rankers import ranker_of
 
@@ -70,7 +71,7 @@ class Warmer:
 
 def start_warming() -> None:
     warmer = Warmer()
-    for step in (warmer.add_latest_ontologies, engine.warm_up):
+    for step in (warmer.add_latest_ontologies, engine.warm_up, ranking.warm_up):
         warmer.add(step)
     page_opened.connect(warmer.add_ontology, weak=False)
     Thread(target=warmer.run, name="warming", daemon=True).start()

@@ -32,10 +32,12 @@ def prepare(*, with_demo: bool, adopt: bool = False) -> str:
 
 def _set_up(*, with_demo: bool) -> str:
     """The account comes last, so that an interrupted first start is repeated and no password is lost."""
-    from propagation.engine import warm_up
+    from propagation import engine
+    from recommender import ranking
 
     print("Compiling the engine…", file=sys.stderr)
-    warm_up()
+    engine.warm_up()
+    ranking.warm_up()
     if with_demo:
         print("Loading the demo…", file=sys.stderr)
         call_command("load_demo", verbosity=0)

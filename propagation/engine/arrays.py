@@ -88,3 +88,9 @@ def entries(start: Ints, rows: Ints) -> Ints:
 def chunk_starts(sizes: Ints, total: int) -> Ints:
     """Where to split a list of things with these sizes, so that each part has about `total`."""
     return np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // total)) + 1
+
+
+def in_blocks(rows: Ints, size: int) -> list[Ints]:
+    """Runs of at most `size` rows, but of one at least."""
+    step = max(1, size)
+    return [rows[first : first + step] for first in range(0, len(rows), step)]

@@ -1,7 +1,7 @@
 """What an edit would do to everyone's profiles in one context."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,8 +12,8 @@ from ontology_admin.snapshot import Snapshot
 from propagation.engine import rank
 from propagation.engine.arrays import Floats, Ints, Mask
 from propagation.engine.ranking import PRECISION
+from propagation.engine.threads import in_steps
 from propagation.impact.sampling import Sample
-from propagation.population.chunks import PEOPLE_PER_STEP, THREADED_FROM_CONCEPTS, THREADS
 from propagation.profiles.histories import evidence_from, whole_evidence
 from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT, cohorts_of, roster_of
 from propagation.profiles.setup import Setup
@@ -75,15 +75,11 @@ class Impact:
     def tallies(self) -> Iterator[Tally]:
         """Running totals. People are taken in random order, so each is a fair estimate of the last."""
         people = np.random.default_rng(0).permutation(self._everyone)
-        steps = np.split(people, range(PEOPLE_PER_STEP, len(people), PEOPLE_PER_STEP))
-        threads = ThreadPoolExecutor(THREADS if len(self._hierarchy) >= THREADED_FROM_CONCEPTS else 1)
         total = Tally()
-        try:
-            for changed, first_changed in threads.map(self._changes, steps):
+        with closing(in_steps(self._changes, people, len(self._hierarchy))) as steps:
+            for changed, first_changed in steps:
                 total = Tally(*np.add(total, [len(changed), changed.sum(), first_changed.sum()]).tolist())
                 yield total
-        finally:
-            threads.shutdown(cancel_futures=True)
 
     def _changes(self, people: Ints) -> tuple[Mask, Mask]:
         """A concept's successor stands for it. If two top interests merge, the next moves up unnoticed."""

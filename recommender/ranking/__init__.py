@@ -3,6 +3,7 @@
 from .catalogue import Catalogue
 from .methods import DEFAULT_METHOD, METHODS, Pick, Ranker
 from .readers import Readers, Similar, study_readers
+from .strengths import warm_up
 from .taste import Taste
 
 __all__ = [
@@ -15,4 +16,5 @@ __all__ = [
     "Similar",
     "Taste",
     "study_readers",
+    "warm_up",
 ]

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from propagation.engine import Scope, Tags, rank
 from propagation.engine.arrays import Floats, Ints, Mask, entries, floats, group_by, ints
@@ -30,18 +29,13 @@ class Catalogue:
     def __init__(self, scope: Scope, tags: Tags, years: tuple[Any, Any] = ((), ())) -> None:
         self.scope = scope
         key, concept, confidence = _resolved(scope, tags)
-        self.keys, self.item = np.unique(key, return_inverse=True)
-        self.concept, self.confidence = concept, confidence
+        self.keys, item = np.unique(key, return_inverse=True)
+        self.item, self.concept, self.confidence = ints(item), ints(concept), floats(confidence)
         self.concepts, first = np.unique(concept, return_index=True)
         self.start: Ints = np.append(first, len(concept))
-        self.sizes: Ints = np.diff(self.start)
-        self._item_start, self._by_item = group_by(ints(self.item), len(self.keys))
-        lengths = np.sqrt(np.bincount(self.item, confidence**2).clip(1))
-        cells = self.item, np.repeat(np.arange(len(self.concepts)), self.sizes)
-        # Items × `concepts`. No row is longer than 1, so that many tags are no advantage in themselves.
-        self.blend = csr_array(
-            (confidence / lengths[self.item], cells), (len(self.keys), len(self.concepts)), np.float32
-        )
+        self._item_start, self._by_item = group_by(self.item, len(self.keys))
+        # An item's shares make a vector no longer than 1, so that many tags are no advantage in themselves.
+        self.share = floats(confidence / np.sqrt(np.bincount(item, confidence**2).clip(1))[item])
         self.is_topic: Mask = np.zeros(len(scope.node), bool)
         self.is_topic[self.concepts] = ~scope.is_surface[self.concepts]
         self.year: Floats = np.full(len(self.keys), np.nan)

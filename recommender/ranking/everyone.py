@@ -1,16 +1,16 @@
 """Lists for a whole population, a block of people at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
-from propagation.engine.arrays import Ints, ints
+from propagation.engine.arrays import Ints, in_blocks, ints
+from propagation.engine.threads import in_steps
 
 from .methods import Ranker
 from .taste import Taste
-
-BLOCK_CELLS = 2_000_000  # of the block × readers and block × concepts tables
 
 
 class Lists(NamedTuple):
@@ -29,21 +29,21 @@ def list_for_everyone(
     count: int,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Lists:
-    catalogue, keys, chosen = ranker.catalogue, [], [ints([])]
-    for done, (taste, correlations) in enumerate(_correlated(ranker, people, taste_of)):
-        progress(done / len(people))
-        found, _ = ranker.choose(taste, ranker.peers(taste, method, correlations), method, count)
-        keys += [taste.key] * len(found)
-        chosen.append(found)
-    found = np.concatenate(chosen)
-    return Lists(ints(keys), catalogue.keys[catalogue.item[found]], catalogue.concept[found])
+    """`taste_of` is called from several threads."""
+    catalogue = ranker.catalogue
 
+    def lists_of(some: Ints) -> list[tuple[int, Ints]]:
+        found = []
+        for block in in_blocks(some, ranker.people_at_once):
+            tastes = [taste_of(person) for person in block]
+            found += zip((taste.key for taste in tastes), ranker.lists(tastes, method, count), strict=True)
+        return found
 
-def _correlated(
-    ranker: Ranker, people: Ints, taste_of: Callable[[int], Taste]
-) -> Iterator[tuple[Taste, np.ndarray]]:
-    step = max(1, BLOCK_CELLS // max(len(ranker.readers.people), len(ranker.catalogue.is_topic), 1))
-    for first in range(0, len(people), step):
-        tastes = [taste_of(person) for person in people[first : first + step]]
-        correlations = ranker.readers.correlations(np.array([taste.interest for taste in tastes]))
-        yield from zip(tastes, correlations, strict=True)
+    lists: list[tuple[int, Ints]] = []
+    with closing(in_steps(lists_of, people, len(catalogue.is_topic))) as steps:
+        for step in steps:
+            lists += step
+            progress(len(lists) / max(len(people), 1))
+    keys = np.repeat(ints([key for key, _ in lists]), [len(entries) for _, entries in lists])
+    chosen = np.concatenate([ints([]), *(entries for _, entries in lists)])
+    return Lists(keys, catalogue.keys[catalogue.item[chosen]], catalogue.concept[chosen])

@@ -1,5 +1,6 @@
 """The three recommenders."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ from core.errors import InputError
 from propagation.engine.arrays import Floats, Ints, floats, ints
 
 from .catalogue import TOP_TOPICS, Catalogue
-from .readers import SIMILAR_PEOPLE, Readers, Similar
+from .peers import SIMILAR_PEOPLE, Overlap, most_similar
+from .readers import Readers, Similar
 from .standing import Standing
+from .strengths import as_scores, entry_strengths, take_best
 from .taste import Taste
 
 
@@ -26,14 +29,8 @@ METHODS = {
 DEFAULT_METHOD = "ranked"
 
 FOXTROT_PER_TOPIC = 3
-# The constants of `ranked`.
-FIT_POWER = 1 / 6  # damps interest, confidence and merit against the uptake by readers
-INTEREST_FLOOR = 1e-3  # of the largest; keeps unknown topics on the list, after the others
-REPEAT_DISCOUNT = 0.85**FIT_POWER
-LARGEST_SHARE = 0.5  # of a list, for one topic
-TOP_TOPIC_EVERY = 4  # at least one place in so many goes to a top topic
-DRAWN_LEAD = 4**FIT_POWER
-OVERLAP_FLOOR = 0.05  # what a similar person with no item in common still counts
+DRAWN_LEAD = 4  # in `ranked`, how many times the fit of the best other entry a drawn topic gets
+BLOCK_CELLS = 5_000_000  # of the people × readers and people × concepts tables held at once
 
 
 def checked_method(name: str) -> str:
@@ -61,44 +58,49 @@ class Ranker:
     def __init__(self, catalogue: Catalogue, readers: Readers) -> None:
         self.catalogue, self.readers = catalogue, readers
         self.standing = Standing(catalogue, readers)
-        self._fit = (np.sqrt(catalogue.confidence) * self.standing.merit[catalogue.item]) ** FIT_POWER
+        self._worth = floats(catalogue.confidence * self.standing.merit[catalogue.item] ** 2)
+        self.people_at_once = BLOCK_CELLS // max(len(readers.people), len(catalogue.is_topic), 1)
 
-    def correlations(self, taste: Taste, known: Any = None) -> Any:
-        """With every reader. Of all that a list needs, this grows most with the number of people."""
-        return self.readers.correlations(taste.interest[None])[0] if known is None else known
-
-    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE, correlations: Any = None) -> Similar:
+    def similar(self, taste: Taste, count: int = SIMILAR_PEOPLE) -> Similar:
         """By Pearson's r of the profiles."""
-        return self.readers.most_similar(self.correlations(taste, correlations), taste.key, count)
+        return most_similar(self.readers, self.readers.standardised([taste.interest]), [taste.key], count)[0]
 
-    def peers(self, taste: Taste, method: str, correlations: Any = None) -> Similar:
-        """Whose readings count for this person. `ranked` prefers those who also liked the same items."""
-        likeness = self.correlations(taste, correlations)
-        if method == "ranked":
-            overlap = self.standing.overlap(self.catalogue.places(taste.liked))
-            overlap[self.readers.people == taste.key] = 0
-            likeness = likeness * (OVERLAP_FLOOR + overlap / (overlap.max(initial=0) or 1.0))
-        return self.readers.most_similar(likeness, taste.key, SIMILAR_PEOPLE)
-
-    def recommend(self, taste: Taste, method: str, count: int, correlations: Any = None) -> list[Pick]:
+    def recommend(self, taste: Taste, method: str, count: int) -> list[Pick]:
         """Never an item that the person has seen."""
-        similar = self.peers(taste, method, correlations)
-        return self._picks(taste, similar, *self.choose(taste, similar, method, count))
+        (similar,) = self._peers([taste], method)
+        return self._picks(taste, similar, *self._choose(taste, similar, method, count))
 
-    def choose(self, taste: Taste, similar: Similar, method: str, count: int) -> tuple[Ints, Floats]:
-        """The same list as bare entries of the catalogue, with their scores."""
+    def lists(self, tastes: Sequence[Taste], method: str, count: int) -> list[Ints]:
+        """What `recommend` gives each of about `people_at_once`, as bare entries of the catalogue."""
+        nobody = [Similar(ints([]), floats([]))] * len(tastes)
+        peers = nobody if method == "quickstep" else self._peers(tastes, method)
+        return [self._choose(*person, method, count)[0] for person in zip(tastes, peers, strict=True)]
+
+    def _peers(self, tastes: Sequence[Taste], method: str) -> list[Similar]:
+        """Whose readings count. `ranked` prefers those who also liked the same items."""
+        compared = self.readers.standardised([taste.interest for taste in tastes])
+        overlaps = [self._overlap(taste) for taste in tastes if method == "ranked"]
+        return most_similar(self.readers, compared, [taste.key for taste in tastes], SIMILAR_PEOPLE, overlaps)
+
+    def _overlap(self, taste: Taste) -> Overlap:
+        rows, overlap = self.standing.overlap(self.catalogue.places(taste.liked))
+        others = self.readers.people[rows] != taste.key
+        return rows[others], overlap[others] / overlap[others].max(initial=1e-300)
+
+    def _choose(self, taste: Taste, similar: Similar, method: str, count: int) -> tuple[Ints, Floats]:
         choose = getattr(self, f"_{checked_method(method)}")
         return choose(taste, similar, count) if len(self.catalogue) else (ints([]), floats([]))
 
     def rerank(self, taste: Taste, keys: Any) -> list[Pick]:
         """All of `keys`, seen or not, by the scores of `ranked`. Equals keep their order."""
-        catalogue, similar = self.catalogue, self.peers(taste, "ranked")
+        catalogue, (similar,) = self.catalogue, self._peers([taste], "ranked")
         places = catalogue.places(keys)
         picks = [Pick(int(key), -1, 0.0) for key in keys]
         if (rows := np.flatnonzero(places >= 0)).size:
-            scores = self._entry_scores(taste, similar, without=ints([]))
-            best = ints([max(catalogue.entries_of(place), key=scores.__getitem__) for place in places[rows]])
-            for row, pick in zip(rows, self._picks(taste, similar, best, scores[best]), strict=True):
+            strengths = self._strengths(taste, similar, without=ints([]))
+            best = ints([max(catalogue.entries_of(at), key=strengths.__getitem__) for at in places[rows]])
+            scores = as_scores(strengths[best])
+            for row, pick in zip(rows, self._picks(taste, similar, best, scores), strict=True):
                 picks[row] = pick
         return sorted(picks, key=lambda pick: -pick.score)
 
@@ -125,53 +127,34 @@ class Ranker:
         return chosen[:count], taste.interest[catalogue.concept[chosen[:count]]]
 
     def _ranked(self, taste: Taste, similar: Similar, count: int) -> tuple[Ints, Floats]:
-        """Takes the best entry again and again, so a shorter list is the start of a longer one."""
-        catalogue, start = self.catalogue, self.catalogue.start
-        scores = self._entry_scores(taste, similar, without=catalogue.places(taste.seen))
-        best, taken = np.maximum.reduceat(scores, start[:-1]), np.zeros(len(catalogue.concepts))
-        top = np.searchsorted(catalogue.concepts, catalogue.top_topics(taste.interest))
-        discount, worth = np.ones(len(best)), []
-        chosen: list[int] = []
-        while len(chosen) < count and best.max() > 0:
-            row = _next_topic(best * discount, taken, top, place=len(chosen) + 1)
-            entry = start[row] + int(scores[start[row] : start[row + 1]].argmax())
-            chosen.append(entry)
-            worth.append(scores[entry])
-            taken[row] += 1
-            discount[row] *= REPEAT_DISCOUNT
-            spent = catalogue.entries_of(catalogue.item[entry])
-            scores[spent] = 0
-            for other in start.searchsorted(spent, side="right") - 1:
-                best[other] = scores[start[other] : start[other + 1]].max()
-        return ints(chosen), floats(worth)
-
-    def _entry_scores(self, taste: Taste, similar: Similar, without: Ints) -> Floats:
-        """Negative under a topic that the person dislikes, and 0 for the places in `without`."""
         catalogue = self.catalogue
-        interest = taste.interest[catalogue.concepts]
-        relative = interest / (np.abs(interest).max() or 1.0)
-        # An entry's fit is the geometric mean of the interest in its topic and in the item's topics together.
-        weight = np.where(relative < -INTEREST_FLOOR, -1, 1) * _root_of_fit(abs(relative))
-        uptake = self.standing.uptake(similar)
-        uptake *= _root_of_fit((catalogue.blend @ relative.astype(np.float32)).clip(0))
-        uptake[without[without >= 0]] = 0
-        scores = uptake.take(catalogue.item)
-        scores *= self._fit
-        scores *= np.repeat(weight, catalogue.sizes)
-        return self._as_drawn(taste, scores) if taste.drawn else scores
+        strengths = self._strengths(taste, similar, without=catalogue.places(taste.seen))
+        is_top = np.zeros(len(catalogue.is_topic), bool)
+        is_top[catalogue.top_topics(taste.interest)] = True
+        chosen = take_best(strengths, catalogue.concept, catalogue.item, is_top, len(catalogue), count)
+        return chosen, as_scores(strengths[chosen])
 
-    def _as_drawn(self, taste: Taste, scores: Floats) -> Floats:
+    def _strengths(self, taste: Taste, similar: Similar, without: Ints) -> Floats:
+        """Of each entry, and 0 for the places in `without`."""
+        catalogue, uptake = self.catalogue, self.standing.uptake(similar)
+        uptake[without[without >= 0]] = 0
+        strengths = entry_strengths(
+            floats(taste.interest), uptake, catalogue.concept, catalogue.item, catalogue.share, self._worth
+        )
+        return self._as_drawn(taste, strengths) if taste.drawn else strengths
+
+    def _as_drawn(self, taste: Taste, strengths: Floats) -> Floats:
         """What a person drew outweighs readers: a wanted topic moves up, and an unwanted one's items go."""
         catalogue = self.catalogue
         unwanted = [topic for _, level, topics in taste.drawn if level < 0 for topic in topics]
         refused = np.isin(catalogue.item, catalogue.item[catalogue.entries_under(unwanted)])
-        scores[refused] = -np.abs(scores[refused])
-        highest = scores.max()
+        strengths[refused] = -np.abs(strengths[refused])
+        highest = strengths.max()
         for _, level, topics in taste.drawn:
             under = catalogue.entries_under(topics)
-            if level > 0 and (own := scores[under].max(initial=0)) > 0:
-                scores[under] *= max(1, level**FIT_POWER * DRAWN_LEAD * highest / own)
-        return scores
+            if level > 0 and (own := strengths[under].max(initial=0)) > 0:
+                strengths[under] *= max(1, (level * DRAWN_LEAD) ** 2 * highest / own)
+        return strengths
 
     def _unseen(self, taste: Taste, found: Ints) -> Ints:
         return found[~np.isin(self.catalogue.keys[self.catalogue.item[found]], taste.seen)]
@@ -196,15 +179,3 @@ class Ranker:
             )
             for entry, place, score in zip(chosen, catalogue.item[chosen], scores, strict=True)
         ]
-
-
-def _root_of_fit(interest: Any) -> Any:
-    return (INTEREST_FLOOR + interest) ** (FIT_POWER / 2)
-
-
-def _next_topic(offers: Floats, taken: Floats, top: Ints, place: int) -> int:
-    """The best offer among the topics that have not had their share, unless the top topics are owed one."""
-    with_room = np.where(taken + 1 <= max(2, LARGEST_SHARE * place), offers, 0)
-    if taken[top].sum() < place // TOP_TOPIC_EVERY and with_room[top].max(initial=0) > 0:
-        return int(top[with_room[top].argmax()])
-    return int((with_room if with_room.max() > 0 else offers).argmax())

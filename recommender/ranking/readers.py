@@ -1,6 +1,6 @@
 """What everybody else did: whose profiles are alike, who took which item, and how items were scored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
@@ -12,9 +12,8 @@ from propagation.engine.arrays import Floats, Ints, floats, ints
 
 from .catalogue import Catalogue, positions
 
-SIMILAR_PEOPLE = 50
 COMPARED_TOPICS = 512
-BLOCK_PEOPLE = 500
+BLOCK_PEOPLE = 5000  # who share one table of distances
 RECENT_SHARE = 0.25  # an event's weight halves each time that this share of the log has come after it
 
 Vectors = NDArray[np.float32]
@@ -62,33 +61,23 @@ class Readers:
         row = self.people.searchsorted(key)
         return self.items[self.read[self.start[row] : self.start[row + 1]]]
 
-    def correlations(self, interests: Floats) -> Vectors:
-        """Pearson's r of each row of `interests`, which has a column per concept, with every reader."""
-        return self._standardised(interests) @ self.profiles.T
-
     def shared_topics(self, interest: Floats, row: int, count: int = 3) -> Ints:
         """The topics that both like and that add most to their correlation."""
-        both = self._standardised(interest[None])[0].clip(0) * self.profiles[row].clip(0)
+        both = self.standardised([interest])[0].clip(0) * self.profiles[row].clip(0)
         both[self.topics >= len(interest)] = 0
         best = np.argsort(-both, kind="stable")[:count]
         return self.topics[best[both[best] > 0]]
 
-    def most_similar(self, likeness: Any, own_key: int, count: int) -> Similar:
-        """The readers with the highest positive `likeness`, but for the person themselves."""
-        rows = np.flatnonzero((likeness > 1e-6) & (self.people != own_key))
-        if len(rows) > count:
-            rows = np.sort(rows[np.argpartition(-likeness[rows], count - 1)[:count]])
-        rows = rows[np.argsort(-likeness[rows], kind="stable")]
-        return Similar(rows, floats(likeness[rows]))
-
-    def _standardised(self, interests: Floats) -> Vectors:
-        known = self.topics < interests.shape[1]  # a trial's revision may lack the newest concepts
+    def standardised(self, interests: Sequence[Floats]) -> Vectors:
+        """Rows like those of `profiles`, from interests per concept."""
         compared = np.zeros((len(interests), len(self.topics)))
-        compared[:, known] = interests[:, self.topics[known]]
-        return standardised(compared)
+        for row, interest in zip(compared, interests, strict=True):
+            known = self.topics < len(interest)  # a trial's revision may lack the newest concepts
+            row[known] = interest[self.topics[known]]
+        return _standardised(compared)
 
 
-def standardised(profiles: Floats) -> Vectors:
+def _standardised(profiles: Floats) -> Vectors:
     """Rows with mean 0 and length 1. A constant row, which correlates with nothing, becomes zeros."""
     if not profiles.size:
         return profiles.astype(np.float32)
@@ -136,7 +125,7 @@ def study_readers(
     for first in range(0, len(people) if len(topics) else 0, BLOCK_PEOPLE):
         progress(first / len(people))
         block = slice(first, first + BLOCK_PEOPLE)
-        profiles[block] = standardised(model.matrix(evidence, people[block], topics))
+        profiles[block] = _standardised(model.matrix(evidence, people[block], topics))
 
     items = np.union1d(item, ints(quality[0]))
     scored = positions(items, quality[0])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from propagation.engine.arrays import Floats, Ints, entries, floats
+from propagation.engine.arrays import Floats, Ints, entries, floats, ints
 
 from .catalogue import Catalogue
 from .readers import Readers, Similar
@@ -34,7 +34,7 @@ class Standing:
         self.is_recent = (age <= 1) & (age > 1).any()
         self.merit: Floats = _quality_factor(self.quality, scorers) * _freshness_factor(age)
         self.pull = _pull(self._read)
-        self._uptake = 1 + self.pull * np.bincount(self._read.indices, self._read.data, size)
+        self._uptake = floats(1 + self.pull * np.bincount(self._read.indices, self._read.data, size))
 
     def uptake(self, similar: Similar) -> Floats:
         """How many times as likely each item is to be taken next as one that nobody has read."""
@@ -46,10 +46,11 @@ class Standing:
         np.add.at(uptake, self._read.indices[cells], weights * self._read.data[cells])
         return uptake
 
-    def overlap(self, places: Ints) -> Floats:
-        """How many of these items each person read, against the root of all that they read."""
+    def overlap(self, places: Ints) -> tuple[Ints, Floats]:
+        """Who read any of these items; and how many, against the root of all that they read."""
         cells = entries(self._by_item.indptr, places[places >= 0])
-        return np.bincount(self._by_item.indices[cells], minlength=len(self._damping)) * self._damping
+        rows, counts = np.unique(self._by_item.indices[cells], return_counts=True)
+        return ints(rows), counts * self._damping[rows]
 
     def read_by(self, similar: Similar) -> Ints:
         cells = entries(self._read.indptr, similar.rows)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core.errors import InputError
-from propagation.engine.arrays import Floats, Ints
+from propagation.engine.arrays import Floats, Ints, in_blocks
 
 from .contenders import Scorer
 from .data import History, random_for
@@ -97,9 +97,7 @@ class Experiment:
                 yield tested, known.of(others[np.argsort(lot[others])[: self.design.others]])
 
     def blocks(self, split: Split, people: Ints) -> Iterator[Block]:
-        step = max(1, BLOCK_CELLS // self.protocol.width)
-        for first in range(0, len(people), step):
-            some = people[first : first + step]
+        for some in in_blocks(people, BLOCK_CELLS // self.protocol.width):
             yield Block(self.protocol, split, some, np.searchsorted(self.people, some))
 
     @cached_property

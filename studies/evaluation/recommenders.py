@@ -10,7 +10,7 @@ import numpy as np
 
 from core.errors import InputError
 from propagation.engine import Model, Parameters, make_model
-from propagation.engine.arrays import Floats, Ints
+from propagation.engine.arrays import Floats, Ints, in_blocks
 from recommender.ranking import METHODS, Ranker, Taste, study_readers
 from recommender.ranking.readers import approvals
 
@@ -56,22 +56,23 @@ class Crowd:
     def lists(self, shown: History, people: Ints) -> Iterator[dict[str, Ints]]:
         """Each person's list by each contender, as places in the catalogue."""
         catalogue, evidence = self.protocol.catalogue, shown.evidence(self.parameters)
+        keys = catalogue.keys
         own, popular = self.protocol.approved(shown), _falling(self.counts, len(self.counts))
-        for person in people:
-            seen = row_of(self.protocol.seen, person)
-            interest, liked = self.model.profile(evidence, person).interest, row_of(own, person)
-            taste = Taste(interest, catalogue.keys[seen], liked=catalogue.keys[liked])
-            correlations, lists = self.ranker.readers.correlations(interest[None])[0], {}
-            for name in METHODS:
-                peers = self.ranker.peers(taste, name, correlations)
-                lists[name] = catalogue.item[self.ranker.choose(taste, peers, name, self.length)[0]]
-            first = popular[: self.length + len(seen)]
-            cosines = self.unit_columns.T @ self.unit_columns[:, liked].sum(axis=1)
-            cosines[seen] = 0
-            yield lists | {
-                "popularity": first[~np.isin(first, seen)][: self.length],
-                "neighbours": _falling(cosines, self.length),
-            }
+        for block in in_blocks(people, self.ranker.people_at_once):
+            rows = [(row_of(self.protocol.seen, person), row_of(own, person)) for person in block]
+            tastes = [
+                Taste(self.model.profile(evidence, person).interest, keys[seen], liked=keys[liked])
+                for person, (seen, liked) in zip(block, rows, strict=True)
+            ]
+            chosen = {name: self.ranker.lists(tastes, name, self.length) for name in METHODS}
+            for number, (seen, liked) in enumerate(rows):
+                first = popular[: self.length + len(seen)]
+                cosines = self.unit_columns.T @ self.unit_columns[:, liked].sum(axis=1)
+                cosines[seen] = 0
+                yield {name: catalogue.item[lists[number]] for name, lists in chosen.items()} | {
+                    "popularity": first[~np.isin(first, seen)][: self.length],
+                    "neighbours": _falling(cosines, self.length),
+                }
 
 
 def score_all(experiment: Experiment, parameters: Parameters, progress: Progress = unreported) -> Outcome:

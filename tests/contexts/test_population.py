@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontology_admin.models import Ontology
-from propagation.engine import AS_PUBLISHED, Hierarchy, Scope, rank
+from propagation.engine import AS_PUBLISHED, Hierarchy, Scope, rank, threads
 from propagation.imports.direct import add_feedback
 from propagation.models import Context, Declaration, Person, Population
-from propagation.population import chunks, computing, sharing
+from propagation.population import computing, sharing
 from propagation.population.jobs import start_propagation
 from propagation.population.results import stored_top_interests
 from propagation.profiles import histories
@@ -38,8 +38,8 @@ def test_chunks_give_what_single_profiles_give(
 ):
     monkeypatch.setattr(histories, "CHUNK_EVENTS", 7)
     monkeypatch.setattr(sharing, "CHUNK_PEOPLE", 5)
-    monkeypatch.setattr(chunks, "PEOPLE_PER_STEP", 3)
-    monkeypatch.setattr(chunks, "THREADED_FROM_CONCEPTS", 0)
+    monkeypatch.setattr(threads, "PEOPLE_PER_STEP", 3)
+    monkeypatch.setattr(threads, "THREADED_FROM_CONCEPTS", 0)
     random, ids = np.random.default_rng(0), list(ontology.concepts.values_list("ident", flat=True))
     add_table("item,concept\nbox,asti\nbox,stout\n")
     rows = [

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,7 +15,7 @@ from propagation.engine import (
     gather,
     make_model,
 )
-from recommender.ranking import METHODS, Catalogue, Ranker, Readers, Taste, study_readers
+from recommender.ranking import METHODS, Catalogue, Ranker, Readers, Taste, peers, study_readers
 from recommender.ranking.everyone import list_for_everyone
 from recommender.ranking.readers import approvals
 
@@ -114,7 +116,7 @@ def test_lists_hold_only_unseen_items_once_and_agree_with_the_daily_run(tags, ro
         assert len(set(listed)) == len(listed) <= 10
         assert set(listed) <= {item for item, _, _ in tags} - set(taste.seen)
         assert items(ranker, taste, method, 3) == listed[:3]
-        assert list_for_everyone(ranker, [taste.key], taste_of, method, 10).item.tolist() == listed
+        assert list_for_everyone(ranker, np.array([taste.key]), taste_of, method, 10).item.tolist() == listed
     assert sorted(pick.item for pick in ranker.rerank(taste, range(28))) == list(range(28))
 
 
@@ -127,3 +129,24 @@ def test_similarity_is_pearsons_r_over_the_topics(tags, rows):
         other = taste_of(ranker.readers.people[row])
         assert other.key != taste.key
         assert r == pytest.approx(np.corrcoef(taste.interest[topics], other.interest[topics])[0, 1], abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ruling_readers_out_by_their_weight_finds_the_same_peers(seed):
+    random = np.random.default_rng(seed)
+    profiles = random.normal(size=(2000, 4)).astype(np.float32)
+    profiles /= np.linalg.norm(profiles, axis=1, keepdims=True)
+    readers = replace(Readers.nobody(), people=np.arange(2000), profiles=profiles)
+    own = profiles[:20]
+    overlaps = [
+        (20 + np.sort(random.choice(1980, size, replace=False)), random.random(size) ** 4)
+        for size in random.integers(0, 400, 20)
+    ]
+    shortcuts = [peers._among_overlap(readers, *person, 5) for person in zip(own, overlaps, strict=True)]
+    assert sum(found is not None for found in shortcuts) >= 10
+    found = peers.most_similar(readers, own, range(20), 5, overlaps)
+    for person, ((rows, more), similar) in enumerate(zip(overlaps, found, strict=True)):
+        weights = np.full(2000, peers.OVERLAP_FLOOR)
+        weights[rows] += more
+        weights[person] = 0
+        assert similar.rows.tolist() == np.argsort(-weights * (profiles @ own[person]))[:5].tolist()

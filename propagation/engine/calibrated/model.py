@@ -6,7 +6,7 @@ import numpy as np
 
 from core.errors import InputError
 
-from ..arrays import Floats, Ints, floats, ints, owners
+from ..arrays import Floats, Ints, floats, in_blocks, ints, owners
 from ..evidence import Evidence
 from ..model import Model, Profile, Shares
 from ..parameters import Parameters
@@ -160,8 +160,7 @@ def _room(liking: Floats) -> Floats:
 
 
 def _blocks(people: Ints, width: int) -> list[Ints]:
-    step = max(1, BLOCK_CELLS // max(width, 1))
-    return [people[first : first + step] for first in range(0, len(people), step)]
+    return in_blocks(people, BLOCK_CELLS // max(width, 1))
 
 
 def _columns(table: Floats, column: Ints, elsewhere: float) -> Floats:
