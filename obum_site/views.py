@@ -20,7 +20,7 @@ from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
 from propagation.imports.staging import stage_upload
 from propagation.models import Item, Person
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from propagation.profiles.roster import roster_of
 from propagation.reading.guessing import table_kind
 

@@ -19,6 +19,7 @@ from propagation.impact.previewing import measure_impact
 from propagation.imports.sql import among
 from propagation.models import Calibration, Erasure, Population
 from propagation.models.contexts import Chunk
+from propagation.profiles.checkpointing import renew_checkpoint
 from recommender.models import DailyRun
 from recommender.participants.adding import fetch_paper
 from studies.models import Run, TrialGroup
@@ -27,7 +28,7 @@ from .rows import EMPTIED, keys_of, widen
 from .subjects import Subject
 
 # Below the ontology's folder. The scheduler or the next request computes these again.
-RECOMPUTED = ("population", "calibration", "recommending", "trials", "coldstart/exports", "cache")
+RECOMPUTED = ("population", "calibration", "recommending", "trials", "coldstart/exports")
 # An error quotes a cell, or lists those of what it took for a header.
 _QUOTED = re.compile(r"(?<=“)[^”]+(?=”)|(?<=[:,] )[^,:“”]+(?=,|\.$)")
 
@@ -41,6 +42,7 @@ def delete_results(ontology: Ontology) -> None:
     ontology.trials.update(result=None, inputs="")
     for folder in RECOMPUTED:
         storage.delete_folder(f"{ontology.uid}/{folder}")
+    renew_checkpoint(ontology.pk, lambda: storage.delete_folder(f"{ontology.uid}/cache"))
 
 
 def scrub_runs(ontology: Ontology, erasures: Sequence[Erasure]) -> None:

@@ -13,7 +13,7 @@ from propagation.calibration.fitting import calibration_of, fit_inputs, is_usabl
 from propagation.engine.calibrated import SMALLEST_CROWD, Fit
 from propagation.models import Calibration, Context
 from propagation.population.inputs import same_definition
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 
 MOST_EVENTS_IN_REQUEST = 100_000
 MOST_EVENTS_TO_OUTGROW = 2_000  # a fit of so few is redone in the request once they have grown by half

@@ -15,7 +15,7 @@ from ontology_admin.snapshot import Snapshot
 from propagation.impact.measuring import TOP_INTERESTS, Impact, Tally
 from propagation.impact.sampling import sample_of
 from propagation.models import Context
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
 

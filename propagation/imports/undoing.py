@@ -45,7 +45,7 @@ def _hide(batch: Batch, remainder: Remainder, state: FeedbackState) -> None:
     """The part under the lock, which reads only the batches that `remainder` does not cover."""
     newer = _others(batch, remainder.version, state.version)
     if batch.kind not in SUBJECTS:
-        _swap(batch, _swaps(batch, newer))
+        _swap(batch, _swaps(batch, newer), state)
     _survey(batch, newer, remainder)
     batch.version, batch.state = None, Batch.State.UNDONE
     batch.save()
@@ -73,7 +73,7 @@ def _prepare(batch: Batch) -> Remainder:
             if state.epoch != remainder.epoch:  # another undo or an erasure came between
                 return remainder
             batch.refresh_from_db()
-            _swap(batch, swaps[start : start + SWAP_ROWS])
+            _swap(batch, swaps[start : start + SWAP_ROWS], state)
             batch.save(update_fields=["report"])
             state.version += 1
             state.epoch = remainder.epoch = state.epoch + 1
@@ -97,9 +97,11 @@ def _swaps(batch: Batch, others: QuerySet[Batch]) -> list[Swap]:
     return [(key, heirs[fingerprint]) for key, fingerprint in leaving.iterator() if fingerprint in heirs]
 
 
-def _swap(batch: Batch, swaps: list[Swap]) -> None:
+def _swap(batch: Batch, swaps: list[Swap], state: FeedbackState) -> None:
+    """The caller then starts the next epoch."""
     batch.report["kept"] = batch.report.get("kept", 0) + len(swaps)
     if swaps:
+        state.swap_epoch = state.epoch + 1
         leaving, heirs = zip(*swaps, strict=True)
         Event.objects.filter(pk__in=among(leaving)).update(duplicate=True)
         Event.objects.filter(pk__in=among(heirs)).update(duplicate=False)

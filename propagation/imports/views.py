@@ -19,7 +19,7 @@ from propagation.imports.preview import preview
 from propagation.imports.reports import imports_of, rejected_rows_download, unweighted_actions
 from propagation.imports.staging import change_staged, discard, stage_upload, upload_content
 from propagation.models import Batch, Item, Person
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from propagation.reading import Interpretation
 
 IMPORTS_PER_PAGE = 25

@@ -22,6 +22,9 @@ class FeedbackState(models.Model):
     version = models.PositiveBigIntegerField(default=0)
     # Rises when events are taken away. Until then, a reader catches up by reading the newer batches.
     epoch = models.PositiveIntegerField(default=0)
+    # The last epoch in which duplicates took the place of events. Since then, only whole people and batches
+    # have gone, so what was read before can be sifted instead of being read again.
+    swap_epoch = models.PositiveIntegerField(default=0)
     tags_version = models.PositiveBigIntegerField(default=0)
     people_version = models.PositiveBigIntegerField(default=0)
     newest_event = models.FloatField(null=True)
@@ -32,8 +35,12 @@ class FeedbackState(models.Model):
     def __str__(self) -> str:
         return f"Version {self.version}"
 
+    def continues(self, epoch: int) -> bool:
+        """Whether the events of that epoch, less some people and batches, are the start of today's."""
+        return self.swap_epoch <= epoch <= self.epoch
+
     def start_new_epoch(self) -> None:
-        """Saves the row. Nothing that any process has computed or remembered before is used again."""
+        """Saves the row. Nothing that any process has computed before is used again."""
         self.version += 1
         self.epoch += 1
         self.people_version += 1
@@ -192,6 +199,11 @@ class Event(models.Model):
     duplicate = models.BooleanField(default=False, db_default=False)
 
     objects = EventQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["batch"], condition=models.Q(quality__isnull=False), name="quality_scores")
+        ]
 
     def __str__(self) -> str:
         return f"Event {self.pk}"

@@ -1,5 +1,6 @@
 """The job that makes an ontology's checkpoint, and when it runs."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.utils import timezone
@@ -7,8 +8,8 @@ from django.utils import timezone
 from core.jobs import JobRun, job_kind, start_job
 from core.jobs.queue import may_repeat
 from ontology_admin.models import Ontology
-from propagation.profiles.checkpoints import is_checkpoint_due, save_checkpoint
-from propagation.profiles.columns import Block
+from propagation.profiles.checkpoints import newest_checkpoint, save_checkpoint
+from propagation.profiles.counting import event_count, is_checkpoint_due
 from propagation.profiles.ledger import ledger_of
 
 LEAST_REST = timedelta(seconds=5)
@@ -17,11 +18,23 @@ LEAST_REST = timedelta(seconds=5)
 @job_kind()
 def index_events(run: JobRun, ontology_id: int, version: int) -> None:
     """`version` is only the reason for the job, which takes the newest."""
-    ontology = Ontology.objects.select_related("feedback").get(pk=ontology_id)
     run.progress(0, "Reading events")
-    block = Block.of(ledger_of(ontology).columns())
-    run.progress(0.9, "Saving the index")
-    save_checkpoint(ontology, block)
+    _index(ontology_id, lambda: run.progress(0.9, "Saving the index"))
+
+
+def renew_checkpoint(ontology_id: int, delete_old: Callable[[], None]) -> None:
+    """Replace a checkpoint that holds erased events, without reading the others from the database."""
+    if newest_checkpoint(Ontology.objects.get(pk=ontology_id)):
+        _index(ontology_id, delete_old)
+    else:
+        delete_old()
+
+
+def _index(ontology_id: int, before_saving: Callable[[], None]) -> None:
+    ontology = Ontology.objects.select_related("feedback").get(pk=ontology_id)
+    block, events = ledger_of(ontology).as_block(), event_count(ontology)
+    before_saving()
+    save_checkpoint(ontology, block, events)
 
 
 def index_long_logs() -> None:

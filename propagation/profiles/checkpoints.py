@@ -11,17 +11,14 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from core.derived import load_arrays, save_arrays
-from core.memo import Memo
 from core.storage import listing
 from ontology_admin.models import Ontology
 from propagation.models import FeedbackState
 from propagation.profiles.columns import Block
-from propagation.profiles.stored import events_since
 
 # So many events are read from the database in about a fifth of a second.
 EVENTS_BETWEEN_CHECKPOINTS = 50_000
-
-_counts: Memo[int] = Memo(size=256)
+MARK = ".ready2"  # change it when what a checkpoint holds changes
 
 
 class Checkpoint(NamedTuple):
@@ -38,42 +35,26 @@ class Checkpoint(NamedTuple):
 
 
 def newest_checkpoint(ontology: Ontology) -> Checkpoint | None:
-    """The newest that `ontology.feedback` continues."""
+    """The newest that `ontology.feedback` continues. One of an earlier epoch holds events that have gone."""
     state, folder = ontology.feedback, _folder(ontology)
-    ready = (name for name in listing(folder).files if name.endswith(".ready"))
-    marks = [name.removesuffix(".ready").split("-") for name in ready]
+    ready = (name for name in listing(folder).files if name.endswith(MARK))
+    marks = [name.removesuffix(MARK).split("-") for name in ready]
     found = [Checkpoint(int(e), int(v), int(n), f"{folder}/{file}") for e, v, n, file in marks]
-    return max(
-        (one for one in found if one.epoch == state.epoch and one.version <= state.version), default=None
-    )
+    usable = (one for one in found if state.continues(one.epoch) and one.version <= state.version)
+    return max(usable, default=None)
 
 
-def save_checkpoint(ontology: Ontology, block: Block) -> None:
+def save_checkpoint(ontology: Ontology, block: Block, events: int) -> None:
     """`block` holds the events as of `ontology.feedback`. Older checkpoints go."""
-    state, folder, events = ontology.feedback, _folder(ontology), event_count(ontology)
+    state, folder = ontology.feedback, _folder(ontology)
     stale = listing(folder).files
     file = PurePosixPath(save_arrays(folder, block.as_arrays())).name
-    mark = f"{state.epoch}-{state.version}-{events}-{file}.ready"
+    mark = f"{state.epoch}-{state.version}-{events}-{file}{MARK}"
     default_storage.save(f"{folder}/{mark}", ContentFile(b""))
     if not FeedbackState.objects.filter(pk=state.pk, epoch=state.epoch).exists():
         stale += [mark, file]  # somebody in it may have been erased meanwhile
-    for name in sorted(stale, key=lambda name: not name.endswith(".ready")):
+    for name in sorted(stale, key=lambda name: not name.endswith(MARK)):
         default_storage.delete(f"{folder}/{name}")
-
-
-def event_count(ontology: Ontology) -> int:
-    """Published events. Only those since the checkpoint are counted in the database."""
-
-    def count() -> int:
-        known = newest_checkpoint(ontology) or Checkpoint(0, 0, 0, "")
-        return known.events + events_since(ontology, known.version).count()
-
-    return _counts.get((ontology.uid, ontology.feedback.version), count)
-
-
-def is_checkpoint_due(ontology: Ontology) -> bool:
-    known = newest_checkpoint(ontology)
-    return event_count(ontology) - (known.events if known else 0) > EVENTS_BETWEEN_CHECKPOINTS
 
 
 def _folder(ontology: Ontology) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +18,9 @@ BLANKS = {
     **dict.fromkeys(("person", "concept", "item", "action"), -1),
     **dict.fromkeys(("value", "rating", "low", "high", "time"), np.nan),
     "estimated": 0,
+    "version": -1,  # of the event's batch
 }
-_LOGGED = [name for name in BLANKS if name != "estimated"]
+_LOGGED = [name for name in BLANKS if name not in ("estimated", "version")]
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -65,6 +67,11 @@ class Columns:
             len(rows), {name: cells.take(rows) for name, cells in self.arrays.items()}, self.actions
         )
 
+    def without_unused_actions(self) -> "Columns":
+        is_used = np.bincount(self.column("action"), minlength=len(self.actions)) > 0
+        codes = _narrowed(np.cumsum(is_used) - 1)[self.column("action")]
+        return Columns(self.size, {**self.arrays, "action": codes}, list(compress(self.actions, is_used)))
+
     def log(self) -> EventLog:
         return EventLog(**{name: self.column(name) for name in _LOGGED}, actions=self.actions, people=0)
 
@@ -86,15 +93,8 @@ class Block:
         lowest = int(person.min()) if len(person) else 0
         start, order = group_by(person - lowest, int(person.max(initial=lowest)) - lowest + 1)
         present = np.flatnonzero(np.diff(start))
-        concept, item = ints(columns.column("concept")), ints(columns.column("item"))
-        kind = np.where(concept >= 0, concept, -2 - item) * (len(columns.actions) + 1) + columns.column(
-            "action"
-        )
-        kind = 2 * kind + np.isnan(columns.column("rating"))
-        _, kinds, sizes = np.unique(kind, return_index=True, return_counts=True)
-        return cls(
-            columns, present + lowest, np.append(start[present], len(order)), _narrowed(order), kinds, sizes
-        )
+        people, start = present + lowest, np.append(start[present], len(order))
+        return cls(columns, people, start, _narrowed(order), *_kinds(columns))
 
     def sizes(self, people: Ints) -> Ints:
         """How many events each of these has."""
@@ -142,6 +142,17 @@ class Block:
 
 
 _INDEX = ("people", "start", "order", "kinds", "kind_sizes")
+
+
+def _kinds(columns: Columns) -> tuple[Ints, Ints]:
+    concept, item = columns.column("concept"), ints(columns.column("item"))
+    kind = np.where(concept >= 0, concept, -2 - item)
+    kind *= 2 * len(columns.actions) + 2
+    kind += 2 * ints(columns.column("action")) + np.isnan(columns.column("rating"))
+    distinct, sizes = np.unique(kind, return_counts=True)
+    rows = np.empty(len(distinct), np.int64)
+    rows[places_in(distinct, kind)] = np.arange(len(kind))
+    return rows, sizes
 
 
 def places_in(rising: Ints, wanted: Iterable[int] | Ints) -> Ints:

@@ -1,7 +1,7 @@
 """All of an ontology's published events in memory. People and items are primary keys here."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from uuid import UUID
 
@@ -10,7 +10,7 @@ import numpy as np
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import EventLog, Tags
-from propagation.engine.arrays import Ints, Mask
+from propagation.engine.arrays import Ints, Mask, ints
 from propagation.profiles.checkpoints import newest_checkpoint
 from propagation.profiles.columns import Block, Columns, places_in
 from propagation.profiles.estimates import without_overtaken
@@ -36,6 +36,9 @@ class Ledger:
 
     def columns(self) -> Columns:
         return Columns.joined([block.columns for block in self._blocks])
+
+    def as_block(self) -> Block:
+        return Block.of(self.columns()) if self.recent.columns.size else self.settled
 
     def log(self, *, estimated: bool = True) -> EventLog:
         """Every event, with or without estimated ones, at 72 bytes each."""
@@ -76,7 +79,7 @@ def ledger_of(ontology: Ontology) -> Ledger:
         known = _ledgers.peek(ontology.uid)
         if known and (known.epoch, known.version) == (state.epoch, state.version):
             return _ledgers.put(ontology.uid, known)
-        helps = known and known.epoch == state.epoch and known.settled_version <= state.version
+        helps = known and state.continues(known.epoch) and known.settled_version <= state.version
         ledger = _caught_up(ontology, known if helps else None)
         return ledger if known and known.version > state.version else _ledgers.put(ontology.uid, ledger)
 
@@ -87,18 +90,36 @@ def _caught_up(ontology: Ontology, known: Ledger | None) -> Ledger:
     def since(version: int, actions: list[str]) -> Columns:
         return load_columns(events_since(ontology, version), actions)
 
-    def continuing(version: int, settled: Block, recent: Columns) -> Ledger:
-        return Ledger(state.epoch, state.version, version, settled, Block.of(recent))
-
     checkpoint = newest_checkpoint(ontology)
     is_newer = checkpoint and (not known or checkpoint.version > known.settled_version)
     if checkpoint and is_newer and (block := checkpoint.load()):
-        return continuing(checkpoint.version, block, since(checkpoint.version, block.columns.actions))
-    if known and known.version > state.version:  # the caller began before the newest batches
-        recent = since(known.settled_version, known.settled.columns.actions)
-        return continuing(known.settled_version, known.settled, recent)
-    if known:
-        recent = Columns.joined([known.recent.columns, since(known.version, known.actions)])
-        return continuing(known.settled_version, known.settled, recent)
-    everything = since(0, [])
-    return continuing(state.version, Block.of(everything), Columns(0, {}, everything.actions))
+        known = _settled(checkpoint.epoch, checkpoint.version, block)
+    elif known and known.version > state.version:  # the caller began before the newest batches
+        known = _settled(known.epoch, known.settled_version, known.settled)
+    if known and known.epoch < state.epoch:
+        known = _sifted(known, ontology)
+    if known is None:
+        return _settled(state.epoch, state.version, Block.of(since(0, [])))
+    recent = Columns.joined([known.recent.columns, since(known.version, known.actions)])
+    return replace(known, epoch=state.epoch, version=state.version, recent=Block.of(recent))
+
+
+def _settled(epoch: int, version: int, block: Block) -> Ledger:
+    return Ledger(epoch, version, version, block, Block.of(Columns(0, {}, block.columns.actions)))
+
+
+def _sifted(known: Ledger, ontology: Ontology) -> Ledger:
+    """Without the people who have since been erased, and the batches that have been undone."""
+    people = ints(list(ontology.people.order_by("pk").values_list("pk", flat=True)))
+    versions = ontology.batches.filter(version__lte=known.version).values_list("version", flat=True)
+    is_published = np.bincount(ints(list(versions)), minlength=known.version + 1) > 0
+
+    def staying(columns: Columns) -> Mask:
+        return is_published[columns.column("version")] & (places_in(people, columns.column("person")) >= 0)
+
+    stays = np.concatenate([staying(known.settled.columns), staying(known.recent.columns)])
+    if stays.all():
+        return known
+    return _settled(
+        known.epoch, known.version, Block.of(known.columns().take(stays).without_unused_actions())
+    )

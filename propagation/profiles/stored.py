@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import IntegerField, QuerySet
+from django.db.models import IntegerField, Q, QuerySet
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
@@ -26,6 +26,7 @@ _FIELDS: dict[str, Any] = {
     **{name: name for name in ("pk", "person", "concept", "item", "value", "rating", "low", "high", "time")},
     "action": "action",
 }
+_ONLY_A_SCORE = Q(quality__isnull=False, action="", value=None, rating=None)
 _DECLARED = ("person", "concept", "level", "start", "end")
 
 _tags: Memo[Tags] = Memo(size=8)
@@ -38,6 +39,11 @@ def events_since(ontology: Ontology, version: int) -> QuerySet[Event]:
     return Event.objects.filter(
         number_among("batch", list(batches.values_list("pk", flat=True))), duplicate=False
     )
+
+
+def only_scores(ontology: Ontology) -> QuerySet[Event]:
+    """The published events that columns leave out."""
+    return events_since(ontology, 0).filter(_ONLY_A_SCORE)
 
 
 def load_events(events: QuerySet[Event]) -> EventLog:
@@ -63,8 +69,7 @@ def _events_of(person_id: int, version: int) -> QuerySet[Event, Any]:
 
 
 def _event_rows(events: QuerySet[Event]) -> QuerySet[Event, Any]:
-    events = events.exclude(quality__isnull=False, action="", value=None, rating=None)
-    return events.values_list(*_FIELDS.values())
+    return events.exclude(_ONLY_A_SCORE).values_list(*_FIELDS.values())
 
 
 def _columns_of(rows: Iterable[tuple[Any, ...]], actions: Sequence[str]) -> Columns:

@@ -13,7 +13,7 @@ from propagation.engine import Evidence
 from propagation.engine.arrays import Floats, Ints, chunk_starts
 from propagation.engine.joining import joined
 from propagation.models import Event, Item
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from propagation.profiles.histories import CHUNK_EVENTS, History, event_counts, evidence_from, history_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup

@@ -9,7 +9,7 @@ from core.memo import Memo
 from propagation.calibration.crowd import MOST_EVENTS_IN_REQUEST, Crowd
 from propagation.engine.calibrated import Fit, fit, observe
 from propagation.models import Calibration
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from propagation.profiles.histories import whole_history
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import tags_of

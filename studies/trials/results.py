@@ -13,7 +13,7 @@ from core.jobs import JobRun, JobStopped, job_kind, start_job
 from core.models import Job
 from propagation.people.events import moment
 from propagation.population.inputs import digest
-from propagation.profiles.checkpoints import event_count
+from propagation.profiles.counting import event_count
 from recommender.models.recommending import Showing
 from studies.models import Assignment, Trial
 from studies.trials.measuring.comparing import summarise

@@ -7,12 +7,13 @@ import pytest
 from django.core.files.storage import default_storage
 
 from core.memo import Memo
+from obum_site.privacy.erasing import erase_person
 from ontology_admin.access import ontology_named
 from propagation.engine import placement
 from propagation.imports import add_feedback, add_items, undo_import
 from propagation.models import Context, Event
 from propagation.people import heatmap
-from propagation.profiles import checkpoints, histories, ledger, sampling
+from propagation.profiles import checkpoints, counting, histories, ledger, sampling
 from propagation.profiles.census import censuses_of
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.groups import Group
@@ -26,7 +27,7 @@ FIELDS = ["person", "concept", "item", "action", "value", "rating", "time"]
 
 @pytest.fixture(autouse=True)
 def small_thresholds(monkeypatch, ontology):
-    monkeypatch.setattr(checkpoints, "EVENTS_BETWEEN_CHECKPOINTS", 5)
+    monkeypatch.setattr(counting, "EVENTS_BETWEEN_CHECKPOINTS", 5)
     monkeypatch.setattr(histories, "CHUNK_EVENTS", 7)
     monkeypatch.setattr("propagation.profiles.checkpointing.may_repeat", lambda *_, **__: True)
     add_items(ontology, [{"item": f"i{n}", "concept": CONCEPTS[n]} for n in range(3)])
@@ -67,18 +68,25 @@ def test_through_imports_checkpoints_undoing_and_restarts(ontology, run_jobs, mo
     pick, earlier = random.Random(seed), None
     for _ in range(15):
         ontology = send(ontology, pick, pick.choice([1, 3, 12]))
-        step = pick.choice(["index", "index", "undo", "restart", "nothing"])
+        step = pick.choice(["index", "index", "undo", "erase", "restart", "nothing"])
         if step == "index":
             index_long_logs()
             run_jobs()
+            ontology = ontology_named(ontology.slug)  # an erasure may have finished
+            earlier = earlier if earlier and earlier.feedback.epoch == ontology.feedback.epoch else None
         elif step == "undo":
-            undo_import(ontology.batches.filter(version__isnull=False).last())
+            undo_import(pick.choice(ontology.batches.filter(version__isnull=False, kind="feedback")))
+            ontology, earlier = ontology_named(ontology.slug), None
+        elif step == "erase":
+            erase_person(ontology, f"p{pick.randrange(9)}", None)
             ontology, earlier = ontology_named(ontology.slug), None
         elif step == "restart":
             restart(monkeypatch)
+        if step in ("undo", "erase") and pick.random() < 0.5:
+            restart(monkeypatch)
         held, expected = ledger.ledger_of(ontology), in_database(ontology)
         assert rows_of(held.log()) == expected
-        assert checkpoints.event_count(ontology) == len(expected)
+        assert counting.event_count(ontology) == len(expected)
         some = roster_of(ontology).pks[::2]
         by_person = sorted((row for row in expected if row[0] in some), key=lambda row: row[0])
         assert sorted(rows_of(held.log_of(some)), key=lambda row: row[0]) == by_person
@@ -101,11 +109,44 @@ def test_a_new_process_reads_only_the_rows_since_the_checkpoint(ontology, run_jo
     assert (held.settled.columns.size, held.recent.columns.size) == (20, 2)
 
 
+def test_an_erasure_sifts_the_checkpoint_and_reads_no_event_again(ontology, run_jobs, monkeypatch):
+    send(ontology, random.Random(0), 20)
+    add_feedback(ontology, [{"person": "leaver", "concept": "asti", "action": "a secret"}])
+    add_feedback(ontology, [{"person": "p1", "item": "i1", "quality": 3}])
+    index_long_logs()
+    run_jobs()
+    erase_person(ontology_named(ontology.slug), "leaver", None)
+    load, read = ledger.load_columns, []
+    monkeypatch.setattr(ledger, "load_columns", lambda *query: read.append(load(*query)) or read[-1])
+    restart(monkeypatch)
+    assert counting.event_count(ontology_named(ontology.slug)) == 21
+    run_jobs()
+    ontology = ontology_named(ontology.slug)
+    checkpoint = checkpoints.newest_checkpoint(ontology)
+    assert (checkpoint.epoch, checkpoint.events) == (ontology.feedback.epoch, 21)
+    assert (checkpoint.load().columns.size, sum(columns.size for columns in read)) == (20, 0)
+    with default_storage.open(checkpoint.file) as file:
+        assert b"a secret" not in file.read()
+
+
+def test_duplicates_that_take_over_from_an_undone_batch_are_read(ontology, run_jobs):
+    rows = [{"id": f"e{n}", "person": "p", "concept": "asti", "time": 1e9 + n} for n in range(9)]
+    add_feedback(ontology, rows[:8])
+    first = ontology.batches.last()
+    add_feedback(ontology, rows[4:])
+    index_long_logs()
+    run_jobs()
+    undo_import(first)
+    ontology = ontology_named(ontology.slug)
+    assert rows_of(ledger.ledger_of(ontology).log()) == in_database(ontology)
+    assert counting.event_count(ontology) == 5
+
+
 def test_a_checkpoint_that_an_erasure_overtook_is_not_kept(ontology):
     ontology = send(ontology, random.Random(0), 20)
     block = ledger.ledger_of(ontology).settled
     undo_import(ontology.batches.last())
-    checkpoints.save_checkpoint(ontology, block)
+    checkpoints.save_checkpoint(ontology, block, 20)
     assert default_storage.listdir(f"{ontology.uid}/cache/events") == ([], [])
 
 
