@@ -9,10 +9,10 @@ that grow with the table, which keeps the pages rewritten for each row about lev
 """
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 
 from core.bulk import insert_rows
 from propagation.imports.fingerprints import Fingerprints, fingerprints_of
-from propagation.imports.sql import among, cache_for, number_among
+from propagation.imports.sql import among, cache_for, one_of
 from propagation.imports.writer import Subject, Writer, hidden, keys_of
 from propagation.models import Batch, Event, FeedbackState, Item, Person
 from propagation.reading import FeedbackRows
@@ -61,12 +61,14 @@ class EventWriter(Writer):
     @cached_property
     def _numbered_people(self) -> tuple[list[str], NDArray[np.int32]]:
         """The people's ids, and each row's place among them. New people come in file order."""
-        idents = list(dict.fromkeys(self.rows.person))
-        if self.size > self.chunk_rows:
-            stored = keys_of(self._everyone, idents)
-            idents.sort(key=lambda ident: stored.get(ident, np.inf))
-        place = {ident: at for at, ident in enumerate(idents)}
-        return idents, np.fromiter(map(place.__getitem__, self.rows.person), np.int32)
+        place: dict[str, int] = defaultdict(count().__next__)
+        numbers = np.fromiter(map(place.__getitem__, self.rows.person), np.int32)
+        idents = list(place)
+        if self.size <= self.chunk_rows:
+            return idents, numbers
+        stored = keys_of(self._everyone, idents)
+        order = np.argsort([stored.get(ident, np.inf) for ident in idents], kind="stable")
+        return [idents[at] for at in order.tolist()], order.argsort().astype(np.int32)[numbers]
 
     @cached_property
     def _order(self) -> NDArray[np.intp]:
@@ -75,8 +77,12 @@ class EventWriter(Writer):
         return self._numbered_people[1].argsort(kind="stable") if is_long else np.arange(self.size)
 
     @cached_property
-    def _plain(self) -> dict[str, list[Any]]:
-        return _in_use({name: getattr(self.rows, name) for name in PLAIN_FIELDS})
+    def _numbers(self) -> dict[str, NDArray[np.float64]]:
+        """The numeric columns in use, with NaN for a blank. Arrays are quicker to read out of order."""
+        columns = {name: getattr(self.rows, name) for name in PLAIN_FIELDS}
+        columns["item"] = list(map(self.items.get, self.rows.item)) if self.items else []
+        times = np.nan_to_num(np.array(self.rows.time, float), nan=self.now)
+        return {name: np.array(cells, float) for name, cells in _in_use(columns).items()} | {"time": times}
 
     @property
     def _everyone(self) -> QuerySet[Person]:
@@ -105,17 +111,10 @@ class EventWriter(Writer):
 
     def _columns(self, chosen: NDArray[np.intp]) -> dict[str, list[Any]]:
         """All but the person, who may first have to be stored."""
-        rows, places = self.rows, chosen.tolist()
-
-        def cells(column: list[Any]) -> list[Any]:
-            return list(map(column.__getitem__, places))
-
-        marks = self.is_duplicate[chosen]
-        columns = {name: cells(column) for name, column in self._plain.items()} | {
-            "batch": [self.batch.pk] * len(places),
-            "item": list(map(self.items.get, cells(rows.item))) if self.items else [],
-            "action": [action or "" for action in cells(rows.action)],
-            "time": [self.now if moment is None else moment for moment in cells(rows.time)],
+        actions, marks = map(self.rows.action.__getitem__, chosen.tolist()), self.is_duplicate[chosen]
+        columns = {name: _cells(name, numbers[chosen]) for name, numbers in self._numbers.items()} | {
+            "batch": [self.batch.pk] * len(chosen),
+            "action": [action or "" for action in actions],
             "fingerprint": self.prints.cells(chosen),
             "duplicate": marks.astype(int).tolist() if marks.any() else [],
         }
@@ -147,23 +146,23 @@ class EventWriter(Writer):
             return np.zeros(0, bool)
         # Fingerprints differ between ontologies. Naming none keeps the planner on their index.
         others = Event.objects.filter(duplicate=False, batch__version__isnull=False).exclude(batch=self.batch)
-        return _are_among(prints, others.filter(number_among("fingerprint", np.sort(prints).tolist())))
+        return _are_among(prints, others.filter(one_of("fingerprint", np.sort(prints).tolist())))
 
     def settle(self, state: FeedbackState) -> None:
         self._catch_up(state)
-        counted = (self.prints.is_first & ~self.is_duplicate).tolist()
-        batch, rows = self.batch, self.rows
-        batch.accepted = counted.count(True)
+        batch, counted = self.batch, self.prints.is_first & ~self.is_duplicate
+        batch.accepted = int(counted.sum())
         batch.duplicates = self.size - batch.accepted
         self._reveal(Person, self.people.values())
         if self._reveal(Item, self.items.values()):
             state.tags_version += 1
         if Person.objects.filter(batch=batch).exists():
             state.people_version += 1
-        actions = Counter(filter(None, compress(rows.action, counted)))
+        actions = Counter(filter(None, compress(self.rows.action, counted.tolist())))
         state.actions = sorted({*state.actions, *actions})
         batch.report |= {"people": len(self.people), "actions": dict(actions.most_common(100))}
-        if times := [self.now if moment is None else moment for moment in compress(rows.time, counted)]:
+        if len(moments := self._numbers["time"][counted]):
+            times = [float(moments.min()), float(moments.max())]
             times += [end for end in (state.oldest_event, state.newest_event) if end is not None]
             state.oldest_event, state.newest_event = min(times), max(times)
 
@@ -193,6 +192,13 @@ class EventWriter(Writer):
         if not needed:
             return 0
         return model.objects.filter(pk__in=among(needed)).update(batch=self.batch, **model.UNDESCRIBED)
+
+
+def _cells(name: str, numbers: NDArray[np.float64]) -> list[Any]:
+    given = ~np.isnan(numbers)
+    cells = np.full(len(numbers), None)
+    cells[given] = numbers[given].astype(int if name in ("concept", "item") else float)
+    return list(cells.tolist())
 
 
 def _in_use(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:

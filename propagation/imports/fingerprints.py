@@ -43,7 +43,7 @@ class Fingerprints:
     def cells(self, rows: NDArray[np.intp]) -> list[int | None]:
         cells = self.value[rows].astype(object)
         cells[~self.is_set[rows]] = None
-        return list(cells)
+        return list(cells.tolist())
 
 
 def fingerprints_of(rows: FeedbackRows, ontology_uid: str, file_digest: str) -> Fingerprints:
@@ -94,7 +94,7 @@ def _contents(rows: FeedbackRows, wanted: list[bool]) -> Iterator[str]:
     chosen = compress(zip(*columns, rows.time, strict=True), wanted)
     for person, concept, item, action, value, rating, quality, time in chosen:
         target = f"item {item}" if concept is None else concept
-        yield f"row\0{person}\0{target}\0{action or ''}\0{value} {rating} {quality} {time}"
+        yield f"row\0{person}\0{target!s}\0{action or ''}\0{value!s} {rating!s} {quality!s} {time!s}"
 
 
 def _occurrences(values: NDArray[np.int64]) -> NDArray[np.intp]:

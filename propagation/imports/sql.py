@@ -13,20 +13,22 @@ LARGE_CACHE_KB = 400_000
 
 
 class _AnyOf(models.Lookup):
-    """PostgreSQL's test against an array, given as one text."""
+    """PostgreSQL's test against an array."""
 
     prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, parameters = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s::bigint[])", (*parameters, self.rhs)
+        if isinstance(self.lhs.output_field, models.TextField):
+            return f"{column} = ANY(%s::text[])", (*parameters, self.rhs)
+        return f"{column} = ANY(%s::bigint[])", (*parameters, f"{{{','.join(map(str, self.rhs))}}}")
 
 
-def number_among(field: str, numbers: list[int]) -> models.Q:
-    """Like `among`, for so many whole numbers that handling each as a parameter would take seconds."""
+def one_of(field: str, values: Collection[int] | Collection[str]) -> models.Q:
+    """Like `among`, for so many values that handling each as a parameter would take seconds."""
     if connection.vendor == "postgresql":
-        return models.Q(_AnyOf(models.F(field), f"{{{','.join(map(str, numbers))}}}"))
-    return models.Q(**{f"{field}__in": among(numbers)})
+        return models.Q(_AnyOf(models.F(field), list(values)))
+    return models.Q(**{f"{field}__in": among(values)})
 
 
 def among(values: Collection[int] | Collection[str]) -> Any:

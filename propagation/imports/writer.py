@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from core.tables import BadRow
-from propagation.imports.sql import among
+from propagation.imports.sql import one_of
 from propagation.models import Batch, FeedbackState, Item, Person
 
 Subject = type[Person] | type[Item]
@@ -26,7 +26,7 @@ def locked(ontology_id: int) -> Iterator[FeedbackState]:
 
 
 def keys_of(subjects: QuerySet[Any], idents: Collection[str]) -> dict[str, int]:
-    return dict(subjects.filter(ident__in=among(idents)).values_list("ident", "pk")) if idents else {}
+    return dict(subjects.filter(one_of("ident", idents)).values_list("ident", "pk")) if idents else {}
 
 
 def hidden(model: Subject, ontology_id: int) -> QuerySet[Any]:

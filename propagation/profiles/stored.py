@@ -5,15 +5,14 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import IntegerField, Q, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Field, Func, Q, QuerySet
 from numpy.typing import NDArray
 
 from core.memo import Memo
 from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Tags
-from propagation.imports.sql import number_among
+from propagation.imports.sql import one_of
 from propagation.models import Declaration, Event, Tag
 from propagation.profiles.columns import Columns
 from propagation.profiles.estimates import without_overtaken
@@ -22,7 +21,8 @@ FETCH_ROWS = 500  # few enough that rows die young, which spares the garbage col
 FETCHES_PER_PART = 400
 _FIELDS: dict[str, Any] = {
     "version": "batch__version",
-    "estimated": Cast("batch__estimated", IntegerField()),  # spares each row a conversion
+    # As a boolean or an integer, Django would convert it row by row.
+    "estimated": Func("batch__estimated", template="CAST(%(expressions)s AS integer)", output_field=Field()),
     **{name: name for name in ("pk", "person", "concept", "item", "value", "rating", "low", "high", "time")},
     "action": "action",
 }
@@ -36,9 +36,7 @@ def events_since(ontology: Ontology, version: int) -> QuerySet[Event]:
     """Those published after that version, up to `ontology.feedback`."""
     batches = ontology.batches.filter(version__range=(version + 1, ontology.feedback.version))
     # Given a join instead, PostgreSQL takes a new batch for an average one and scans all events.
-    return Event.objects.filter(
-        number_among("batch", list(batches.values_list("pk", flat=True))), duplicate=False
-    )
+    return Event.objects.filter(one_of("batch", list(batches.values_list("pk", flat=True))), duplicate=False)
 
 
 def only_scores(ontology: Ontology) -> QuerySet[Event]:

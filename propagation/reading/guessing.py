@@ -143,7 +143,7 @@ def _settle_times(table: Table, result: Interpretation) -> Question | None:
     cells = cells_of(table, result, "time")
     if not cells or result.time_format or result.date_order:
         return None
-    texts = set(cells) - {""}
+    texts = dict.fromkeys(filter(None, cells))
     if times.may_be_spreadsheet_days(texts):
         row = next(row for row, cell in enumerate(cells) if cell)
         choices = {"spreadsheet": "days, as spreadsheets count them", "unix": "seconds since 1970"}

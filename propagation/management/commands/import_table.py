@@ -17,6 +17,7 @@ from propagation.reading import Interpretation
 
 class Command(BaseCommand):
     help = "Import tables of feedback, items or people. Prints a line of JSON for each."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", metavar="SLUG")
