@@ -22,7 +22,7 @@ import django
 
 from benchmarks import catalogue
 from benchmarks.figures import HEADING, Figure, too_much_growth
-from benchmarks.outside import file_commands, time_command, time_pages
+from benchmarks.outside import file_commands, site_commands, time_command, time_pages
 from benchmarks.sites import SITES, SLUG
 from tests.running_site import Site
 from tests.services import postgres
@@ -65,8 +65,8 @@ def fill(name: str, site: Site, files: list[Path]) -> Iterator[Figure]:
 
 def time_inside(
     name: str, environment: dict[str, str], only: str
-) -> tuple[list[Figure], dict[str, str], str]:
-    """The figures, the addresses of the pages, and a person."""
+) -> tuple[list[Figure], dict[str, str], catalogue.Subjects]:
+    """The figures, the addresses of the pages, and what they are about."""
     os.environ.update(environment, DJANGO_SETTINGS_MODULE="obum_site.settings", OPENBLAS_NUM_THREADS="1")
     django.setup()
     from benchmarks.inside import PAGES, Bench, subjects
@@ -76,7 +76,7 @@ def time_inside(
     figures = [shown(figure) for figure in bench.figures()]
     pages = {f"/{path}": PAGES + on.address(path) for path in catalogue.pages()}
     wanted = {what: page for what, page in pages.items() if re.search(only, f"browser {what}")}
-    return figures, {what: page for what, page in wanted.items() if bench.is_whole_page(page)}, on.person
+    return figures, {what: page for what, page in wanted.items() if bench.is_whole_page(page)}, on
 
 
 def measure(name: str, folder: Path, options: argparse.Namespace) -> Iterator[Figure]:
@@ -89,23 +89,25 @@ def measure(name: str, folder: Path, options: argparse.Namespace) -> Iterator[Fi
             make = SITES[name]
             listing.write_text(json.dumps([str(file) for file in (make(folder) if make else [])]))
         files = [Path(file) for file in json.loads(listing.read_text())]
-        if not (home / "filled").exists():
+        if (home / "filled").exists():
+            site.command("prepare")
+        else:
             yield from map(shown, fill(name, site, files))
             (home / "filled").touch()
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as child:
             from benchmarks.__main__ import time_inside as importable
 
-            figures, pages, person = child.submit(importable, name, site.environment, options.only).result()
+            figures, pages, on = child.submit(importable, name, site.environment, options.only).result()
         yield from figures
         yield from map(shown, time_pages(name, site, pages))
-        commands = [
-            *(file_commands(files, person) if files else []),
-            ("backup", ["backup", home / "backup.zip"]),
-        ]
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        commands = [*(file_commands(files, on.person) if files else []), *site_commands(on, scratch)]
         for what, arguments in commands:
             if re.search(options.only, f"command {what}"):
                 yield shown(time_command(name, site, what, *arguments))
-        (home / "backup.zip").unlink(missing_ok=True)
+        if (archive := scratch / "backup.zip").exists():
+            empty = Site(scratch, DATABASE_URL=stack.enter_context(postgres()) if options.postgres else "")
+            yield shown(time_command(name, empty, "restore", "restore", archive))
 
 
 def main() -> None:

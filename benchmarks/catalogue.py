@@ -64,6 +64,7 @@ CALLS = [
     "profile/?person={busy}&k=K",
     "profile/?person={person}&k=K&max_p=3",
     "profile/?person={person}&model=decay&inference=0.K",
+    "profile/?person={person}&model=calibrated",
     "profile/?cohort={cohort}&k=K",
     "profile/?cohort=everyone&k=K",
     "explanation/?person={person}&concept={leaf}&k=K",
@@ -137,6 +138,7 @@ JOBS: list[tuple[str, str, Any]] = [
     ("the daily recommendations", "recommendations/run/", None),
     ("training the classifier", "classifier/train/", None),
     ("a temporal evaluation", "runs/", {"protocol": "temporal"}),
+    ("testing the recommenders", "runs/", {"protocol": "temporal", "on_items": True}),
     ("exporting events", "exports/", {"kind": "events", "format": "csv"}),
     (
         "exporting a cohort's profiles",
@@ -144,6 +146,7 @@ JOBS: list[tuple[str, str, Any]] = [
         {"kind": "profiles", "format": "csv", "cohort": "{cohort}"},
     ),
 ]
+AFTER_REMOVAL = "explore/?cohort=everyone&quick=1"  # timed once events have been taken away
 DOWNLOADS = [
     "export/?as=turtle",
     "export/?as=csv",

@@ -27,8 +27,10 @@ from core.models import Job
 from obum_site.warming import warm_ontology
 from ontology_admin.access import ontology_named
 from ontology_admin.snapshot import snapshot_of
+from propagation.calibration.fitting import start_refit
 from propagation.engine import warm_up
 from propagation.imports import add_feedback
+from propagation.profiles import ledger
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.roster import cohorts_of
 from recommender import ranking
@@ -87,6 +89,8 @@ class Bench:
         yield "start", "warming up", partial(self._once, partial(warm_ontology, ontology_named(SLUG).pk))
         for what, path, body in catalogue.JOBS:
             yield "job", what, partial(self._job, partial(self._post, path, body))
+        context = ontology_named(SLUG).contexts.get(pk=self.on.context_pk)
+        yield "job", "fitting the calibrated model", partial(self._job, partial(start_refit, context))
         for path in catalogue.pages():
             yield "page", f"/{path}", partial(self._reading, partial(self._get, PAGES + path))
         for path in catalogue.CALLS:
@@ -103,6 +107,8 @@ class Bench:
                 f"{operation['op']}; “new data” is the next profile",
                 partial(self._edit, operation),
             )
+        for what, remove in ("undoing a call", self._undo), ("erasing a person", self._erase):
+            yield "job", f"{what}; “new data” is everyone's view", partial(self._removal, remove)
 
     def _watched(self, interface: str, what: str, measure: Callable[[Figure], bool]) -> Figure | None:
         figure = Figure(self.site, interface, what, 0)
@@ -122,11 +128,11 @@ class Bench:
 
         with connection.execute_wrapper(counting):
             response, figure.ms = timed(ask)
-        if response is not None and response.status_code >= 400:
+        if getattr(response, "status_code", 0) >= 400:
             figure.note = (
                 f"{response.status_code} {response.text[:90] if 'json' in response['Content-Type'] else ''}"
             )
-        return response is None or response.status_code != 405
+        return getattr(response, "status_code", 0) != 405
 
     def _reading(self, ask: Callable[[], Any], figure: Figure) -> bool:
         """The first time, the usual time, and the time straight after somebody's feedback."""
@@ -148,6 +154,23 @@ class Bench:
             return response
 
         return self._once(work, figure)
+
+    def _removal(self, remove: Callable[[], Any], figure: Figure) -> bool:
+        """“First” is the call that starts the job. The view is that of a process that did not do the job."""
+        self._feedback(10)
+        ontology = ontology_named(SLUG)
+        before = ledger.ledger_of(ontology)
+        response, figure.first_ms = timed(remove)
+        self._job(lambda: response, figure)
+        ledger._ledgers.put(ontology.uid, before)
+        figure.after_event_ms = timed(partial(self._get, API + catalogue.AFTER_REMOVAL))[1]
+        return True
+
+    def _undo(self) -> Any:
+        return self.client.delete(f"{API}imports/{ontology_named(SLUG).batches.latest('pk').pk}/")
+
+    def _erase(self) -> Any:
+        return self._post("privacy/erasures/", {"person": "sender0"})
 
     def _edit(self, operation: Any, figure: Figure) -> bool:
         def change(operation: Any) -> Any:

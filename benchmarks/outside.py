@@ -1,6 +1,5 @@
 """Times what runs in processes of its own: commands, and pages in a browser."""
 
-import os
 import subprocess
 import sys
 import time
@@ -10,21 +9,34 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.catalogue import Subjects
 from benchmarks.figures import Figure
+from benchmarks.sites import SLUG
 from tests.running_site import ROOT, Site, chromium, wait_until
 
 QUIET_SECONDS = 0.3  # shorter than the rest after which Explore refines a sample
+# A child inherits its parent's peak memory, so a small process starts the command and reports on it.
+LAUNCHER = """
+import os, subprocess, sys
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(status, usage.ru_maxrss)
+"""
 
 
 def time_command(name: str, site: Site, what: str, *arguments: Any) -> Figure:
-    command, start = [sys.executable, ROOT / "manage.py", *map(str, arguments)], time.perf_counter()
-    with (site.folder / "command.log").open("w+") as log:
-        process = subprocess.Popen(command, env=site.environment, stdout=subprocess.DEVNULL, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        took = 1000 * (time.perf_counter() - start)
-        log.seek(0)
-        note = log.read().strip().rpartition("\n")[2][:90] if status else ""
-    return Figure(name, "command", what, took, peak_mb=usage.ru_maxrss / 1024, note=note)
+    command = [sys.executable, "-S", "-c", LAUNCHER, sys.executable, ROOT / "manage.py", *map(str, arguments)]
+    start = time.perf_counter()
+    done = subprocess.run(command, env=site.environment, capture_output=True, text=True, check=True)
+    took, (status, peak_kb) = 1000 * (time.perf_counter() - start), map(int, done.stdout.split())
+    note = done.stderr.strip().rpartition("\n")[2][:90] if status else ""
+    return Figure(name, "command", what, took, peak_mb=peak_kb / 1024, note=note)
+
+
+def site_commands(on: Subjects, folder: Path) -> Iterator[tuple[str, list[Any]]]:
+    yield "export_ontology as CSV", ["export_ontology", SLUG, folder / "ontology.csv", "--as", "csv"]
+    yield "library search", ["library", SLUG, "search", on.item_word]
+    yield "download_person", ["download_person", SLUG, on.busy, "--out", folder / "person.zip"]
+    yield "backup", ["backup", folder / "backup.zip"]
 
 
 def file_commands(files: list[Path], person: str) -> Iterator[tuple[str, list[Any]]]:

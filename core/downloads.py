@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from core import audit
 from core.tables import write_table
 
 
@@ -16,3 +17,9 @@ def download(content: bytes, file_name: str, media_type: str) -> HttpResponse:
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> HttpResponse:
     return download(write_table(header, rows, "csv"), f"{name}.csv", "text/csv; charset=utf-8")
+
+
+def audited(response: HttpResponse, what: str, ontology: audit.Audited) -> HttpResponse:
+    """For a download that tells about individual people. `what` names none of them."""
+    audit.record(audit.Action.DOWNLOAD, f"Downloaded {what}.", user=audit.actor(), ontology=ontology)
+    return response

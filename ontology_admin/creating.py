@@ -1,11 +1,13 @@
 """Making an ontology from files, as a job, and deleting one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
-from django.core.files import File
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
@@ -14,7 +16,7 @@ from core.bulk import insert_rows
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
 from core.models import Grant, Job, Role
-from core.storage import delete_folder
+from core.storage import delete_folder, listing
 from ontology_admin.formats import ReadOptions, read_ontology
 from ontology_admin.formats.labels import display_label
 from ontology_admin.formats.records import OntologyDocument
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from core.access import Account
 
 CHUNK_ROWS = 25_000
+DOOMED = "being-deleted"  # an empty file in the ontology's folder
 
 
 def free_slug(name: str) -> str:
@@ -80,12 +83,21 @@ def change_details(ontology: Ontology, **details: Any) -> None:
 
 def delete_ontology(ontology: Ontology) -> None:
     """Delete it with all its people, events and files."""
+    with suppress(OSError):  # a full disk must not stop a deletion
+        default_storage.save(f"{ontology.uid}/{DOOMED}", ContentFile(b""))
     with transaction.atomic():
         if ontology.revision:
             detail = f"Deleted the ontology “{ontology.name}” with its people, events and history."
             audit.record(audit.Action.DELETION, detail, user=audit.actor(), ontology=ontology)
         ontology.delete()
     delete_folder(str(ontology.uid))
+
+
+def finish_deletions() -> None:
+    """Delete the files of ontologies whose deletion was interrupted once their rows had gone."""
+    doomed = {folder for folder in listing("").folders if default_storage.exists(f"{folder}/{DOOMED}")}
+    for folder in doomed.difference(map(str, Ontology.objects.values_list("uid", flat=True))):
+        delete_folder(folder)
 
 
 def source_contents(sources: Sequence[SourceFile]) -> list[tuple[str, bytes]]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import serializers
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from core import limits
 from core.access import Ability
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from core.errors import InputError
 from ontology_admin.access import OntologyAPIView
 from propagation.calibration.showing import CrowdSerializer, crowd_report, spreads
@@ -20,6 +20,7 @@ from propagation.explore.lists import top_concepts
 from propagation.explore.measure import PARTS, ROLLUPS, Measure
 from propagation.explore.picture import BASELINES, DEPTHS, Picture
 from propagation.explore.why import why
+from propagation.models import Person
 from propagation.profiles import queries
 from propagation.profiles.groups import Group
 from propagation.profiles.setup import Setup
@@ -139,7 +140,9 @@ class PictureAPI(GroupAPIView):
         )
         answer = picture.as_dict()
         if query.get("as") == "csv":
-            return _chart_table(picture)
+            table = _chart_table(picture)
+            is_personal = isinstance(group.subject, Person)
+            return audited(table, "one person's interests", self.ontology) if is_personal else table
         if query.get("as") == "curve-csv":
             cut = group.setup.parameters.max_p if group.setup.parameters.model == "anisotropic" else None
             curve = zip(
@@ -150,7 +153,7 @@ class PictureAPI(GroupAPIView):
         return Response(answer | crowd_report(group.setup))
 
 
-def _chart_table(picture: Picture) -> HttpResponseBase:
+def _chart_table(picture: Picture) -> HttpResponse:
     """Every concept below the focus, including those that the chart folds away."""
     setup, shown = picture.group.setup, picture.shown
     rows = [

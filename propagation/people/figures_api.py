@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from core.access import Ability
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.models import Ontology
 from propagation.calibration.showing import CrowdSerializer, crowd_report
@@ -92,7 +92,8 @@ class HeatmapAPI(OntologyAPIView):
             ids = roster_of(self.ontology).ids
             rows = zip(heatmap.people[window], heatmap.values[window].tolist(), strict=True)
             header = ["person", *_column_names(setup, heatmap.concepts)]
-            return csv_download(f"people-{asked['measure']}", header, ([ids[n], *row] for n, row in rows))
+            table = csv_download(f"people-{asked['measure']}", header, ([ids[n], *row] for n, row in rows))
+            return audited(table, "the people heatmap", self.ontology)
         return Response(
             {
                 "trail": branches.trail(setup, branch),

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from core import limits
 from core.access import Ability
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from ontology_admin.access import OntologyAPIView
 from propagation.calibration.showing import CrowdSerializer, crowd_report
 from propagation.engine.arrays import ints
@@ -79,7 +79,8 @@ class PersonEventsAPI(PersonAPIView):
                 [*(event[name] for name in header), "; ".join(c["label"] for c in event["concepts"])]
                 for event in describe_events(setup, person)
             )
-            return csv_download("events", [*header, "concepts"], rows)
+            table = csv_download("events", [*header, "concepts"], rows)
+            return audited(table, "one person's events", self.ontology)
         page = describe_events(setup, person, slice(asked["offset"], asked["offset"] + asked["limit"]))
         return Response({"count": events_of(person).count(), "events": list(page)})
 
@@ -113,7 +114,10 @@ class PersonInterestsAPI(PersonAPIView):
         liked, disliked = listed(1), listed(-1)
         if wants_csv(request):
             header = ["concept", "label", "level", "interest"]
-            return csv_download("interests", header, ([r[n] for n in header] for r in liked + disliked[::-1]))
+            table = csv_download(
+                "interests", header, ([r[n] for n in header] for r in liked + disliked[::-1])
+            )
+            return audited(table, "one person's interests", self.ontology)
         answer = {"deepest": setup.scope.deepest, "interests": liked, "dislikes": disliked}
         return Response(answer | crowd_report(setup))
 
@@ -146,5 +150,6 @@ class PersonTimelineAPI(PersonAPIView):
                 for line in lines
                 for time, value in zip(times, line["interest"], strict=True)
             )
-            return csv_download("interest-over-time", ["time", "concept", "label", "interest"], rows)
+            table = csv_download("interest-over-time", ["time", "concept", "label", "interest"], rows)
+            return audited(table, "one person's interests over time", self.ontology)
         return Response({"times": times, "concepts": lines} | crowd_report(setup))

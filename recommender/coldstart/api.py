@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from core.access import Ability
 from core.api import validated
-from core.downloads import csv_download, download
+from core.downloads import audited, csv_download, download
 from core.jobs.views import JobStartedSerializer
 from ontology_admin.access import OntologyAPIView
 from propagation.profiles.groups import person_named
@@ -104,7 +104,8 @@ class CommunityAPI(ColdStartAPIView):
             ]
             for member in community["members"]
         )
-        return csv_download("community", ["person", "name", "confidence", "ties", "topics"], rows)
+        table = csv_download("community", ["person", "name", "confidence", "ties", "topics"], rows)
+        return audited(table, "one person's community", self.ontology)
 
 
 class InitialProfileAPI(ColdStartAPIView):
@@ -116,7 +117,8 @@ class InitialProfileAPI(ColdStartAPIView):
             return Response(describing.describe_profiles(one, TOPICS_LISTED))
         header = ["concept", "label", "interest", "own", "community"]
         rows = describing.describe_profile(one, one.method.variant)
-        return csv_download("initial-profile", header, ([row[key] for key in header] for row in rows))
+        table = csv_download("initial-profile", header, ([row[key] for key in header] for row in rows))
+        return audited(table, "one person's initial profile", self.ontology)
 
 
 class BootstrapAPI(ColdStartAPIView):

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from core import limits
 from core.access import Ability, require
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from core.errors import InputError
 from ontology_admin.access import OntologyAPIView
 from propagation.people.queries import AS_CSV, PageQuery, optional_text, wants_csv
@@ -86,7 +86,8 @@ class InvitationsAPI(OntologyAPIView):
         links = [(person, f"{way_in}{token}/") for person, token in tokens.items()]
         response: HttpResponseBase = Response({"links": [{"person": p, "link": link} for p, link in links]})
         if as_csv:
-            response = csv_download("invitations", ["person", "link"], links)
+            table = csv_download("invitations", ["person", "link"], links)
+            response = audited(table, "personal links", self.ontology)
         response.status_code, response["Cache-Control"] = 201, "no-store"
         return response
 

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from core.access import Ability, require
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from core.jobs.views import JobStartedSerializer
 from ontology_admin.access import OntologyAPIView
 from propagation.imports.writer import keys_of
@@ -217,4 +217,5 @@ class EveryonesListsAPI(OntologyAPIView):
     @extend_schema(tags=["recommendations"], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """Everybody's ten items from the latest daily run, as CSV."""
-        return csv_download(f"{slug}-recommendations", LIST_COLUMNS, everyones_lists(self.ontology))
+        table = csv_download(f"{slug}-recommendations", LIST_COLUMNS, everyones_lists(self.ontology))
+        return audited(table, "everyone's recommendations", self.ontology)

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from core.access import Ability, require
 from core.api import validated
-from core.downloads import csv_download, download
+from core.downloads import audited, csv_download, download
 from ontology_admin.access import OntologyAPIView
 from propagation.profiles.queries import SETUP_PARAMETERS, saved_setup, what_if
 from studies.evaluation.design import FLAT_HELP, ITEMS_HELP, OPTIONS, PROTOCOLS
@@ -150,7 +150,8 @@ class PeopleAPI(LabAPIView):
     @extend_schema(tags=["lab"], responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str, run_id: int) -> HttpResponse:
         """Each person's measures for each contender, as CSV."""
-        return csv_download(f"{slug}-run-{run_id}-people", *people_of(self.run(run_id)))
+        table = csv_download(f"{slug}-run-{run_id}-people", *people_of(self.run(run_id)))
+        return audited(table, f"each person's scores in run {run_id}", self.ontology)
 
 
 class ReportAPI(LabAPIView):

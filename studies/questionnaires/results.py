@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpResponse
 from django.utils.text import slugify
 
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from ontology_admin.snapshot import snapshot_of
 from studies.models import Answer, Questionnaire, Respondent
 from studies.questionnaires.concepts import fate, shown_labels, surviving
@@ -75,11 +75,13 @@ def consent_rows(questionnaire: Questionnaire, respondents: Sequence[int] | None
 
 
 def answers_csv(questionnaire: Questionnaire) -> HttpResponse:
-    return csv_download(_file_name(questionnaire, "answers"), ANSWER_COLUMNS, answer_rows(questionnaire))
+    table = csv_download(_file_name(questionnaire, "answers"), ANSWER_COLUMNS, answer_rows(questionnaire))
+    return audited(table, f"the answers to questionnaire {questionnaire.pk}", questionnaire.ontology)
 
 
 def respondents_csv(questionnaire: Questionnaire) -> HttpResponse:
-    return csv_download(_file_name(questionnaire, "consent"), CONSENT_COLUMNS, consent_rows(questionnaire))
+    table = csv_download(_file_name(questionnaire, "consent"), CONSENT_COLUMNS, consent_rows(questionnaire))
+    return audited(table, f"the consent to questionnaire {questionnaire.pk}", questionnaire.ontology)
 
 
 def _answers(questionnaire: Questionnaire) -> QuerySet[Answer]:

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from core.access import Ability
 from core.api import validated
-from core.downloads import csv_download
+from core.downloads import audited, csv_download
 from core.errors import ConflictError
 from ontology_admin.access import OntologyAPIView
 from propagation.engine import CHOICES
@@ -197,7 +197,8 @@ class AssignmentsCSV(TrialView):
     def get(self, request: Request, slug: str, pk: int) -> HttpResponse:
         """Who is in which group, and since when."""
         rows = results.assignment_rows(self.find(pk))
-        return csv_download(f"trial-{pk}-assignments", results.ASSIGNMENT_COLUMNS, rows)
+        table = csv_download(f"trial-{pk}-assignments", results.ASSIGNMENT_COLUMNS, rows)
+        return audited(table, f"the assignments of trial {pk}", self.ontology)
 
 
 def _answer(figures: results.Figures) -> Response:

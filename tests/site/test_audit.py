@@ -2,6 +2,8 @@ from io import StringIO
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from rest_framework.test import APIClient
@@ -10,6 +12,9 @@ from core import audit
 from core.errors import InputError
 from core.models import AuditEntry, Grant, Token
 from core.tokens import issue_token
+from obum_site.privacy.tasks import tidy_personal_data
+from ontology_admin import creating
+from propagation.imports import add_feedback
 from tests.conftest import WINE
 
 API = "/api/v1/ontologies/wine/audit/"
@@ -41,6 +46,33 @@ def test_making_and_deleting_an_ontology_by_token_name_the_account(client_as, ru
         (user.username, "new", f"Gave “{user}” the role admin."),
         (user.username, "new", "Deleted the ontology “new” with its people, events and history."),
     ]
+
+
+def test_a_deletion_that_stops_before_the_files_is_finished_later(ontology, monkeypatch):
+    bystander = default_storage.save("of-another-database/file", ContentFile(b""))
+    with monkeypatch.context() as patch:
+        patch.setattr(creating, "delete_folder", lambda folder: None)
+        creating.delete_ontology(ontology)
+    assert default_storage.exists(str(ontology.uid))
+    tidy_personal_data()
+    assert (default_storage.exists(str(ontology.uid)), default_storage.exists(bystander)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "audited"),
+    [
+        ("person/events/?person=ann", "one person's events"),
+        ("explore/?person=ann", "one person's interests"),
+        ("heatmap/?", "the people heatmap"),
+        ("explore/?cohort=everyone", None),
+    ],
+)
+def test_a_page_s_table_is_audited_if_it_tells_of_individuals(ontology, client_as, call, audited):
+    add_feedback(ontology, [{"person": "ann", "concept": "asti"}])
+    client = client_as("researcher")
+    assert client.get(f"/api/v1/ontologies/wine/{call}&as=csv").status_code == 200
+    downloads = AuditEntry.objects.filter(action="download").values_list("username", "detail")
+    assert list(downloads) == ([(client.user.username, f"Downloaded {audited}.")] if audited else [])
 
 
 def test_a_new_password_is_audited_and_a_sign_in_is_not(db, client):
