@@ -94,3 +94,16 @@ def in_blocks(rows: Ints, size: int) -> list[Ints]:
     """Runs of at most `size` rows, but of one at least."""
     step = max(1, size)
     return [rows[first : first + step] for first in range(0, len(rows), step)]
+
+
+def places_in(rising: Ints, wanted: Any) -> Ints:
+    """The position of each wanted number, and -1 for one that is not there."""
+    numbers = np.asarray(wanted, np.int64)
+    if not len(rising):
+        return np.full(len(numbers), -1)
+    if rising[-1] - rising[0] < len(numbers):  # a table is quicker than so many searches
+        table = np.full(rising[-1] - rising[0] + 3, -1)
+        table[rising - rising[0] + 1] = np.arange(len(rising))
+        return table.take(numbers - (rising[0] - 1), mode="clip")
+    found = rising.searchsorted(numbers)
+    return np.where(rising.take(found, mode="clip") == numbers, found, -1)

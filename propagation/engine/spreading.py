@@ -119,11 +119,12 @@ class SpreadingModel(Model):
     def _matrix(self, evidence: Evidence, people: Ints, concepts: Ints) -> Floats:
         sources = self._sources(evidence, people)
         distinct, row = self._distinct(sources.node)
-        result = np.empty((len(people), len(concepts)))
         if len(distinct) * len(concepts) > len(people) * self.scope.layout.size:  # whole profiles cost less
+            result = np.empty((len(people), len(concepts)))
             for at in range(len(people)):
                 result[at] = self._profile(evidence, people[at : at + 1]).interest[concepts]
             return result
+        result = self._own(sources, self.scope.node[concepts])
         step = max(1, CELLS // max(len(distinct), 1))
         for first in range(0, len(concepts), step):
             receivers = self.scope.node[concepts[first : first + step]]
@@ -131,9 +132,17 @@ class SpreadingModel(Model):
             part = _weighted_rows(sources.start, row, sources.sent, arrives)
             if self.divides_by_reach:
                 part /= np.maximum(_weighted_rows(sources.start, row, np.ones(len(row)), reaches), 1)
-            part += _weighted_rows(sources.start, row, sources.own, floats(distinct[:, None] == receivers))
-            result[:, first : first + step] = part
+            result[:, first : first + step] += part
         return result
+
+    def _own(self, sources: Sources, receivers: Ints) -> Floats:
+        """People × receivers: what each keeps as a source."""
+        column = np.full(self.scope.layout.size + 1, -1)
+        column[receivers] = np.arange(len(receivers))
+        kept = np.flatnonzero(column[sources.node] >= 0)
+        own = np.zeros((len(sources.start) - 1, len(receivers)))
+        own[sources.start.searchsorted(kept, "right") - 1, column[sources.node[kept]]] = sources.own[kept]
+        return own.take(column[receivers], axis=1)  # equivalent concepts share a node
 
     def _shares(self, evidence: Evidence, people: Ints, concept: int) -> list[Shares]:
         sources, receiver = self._pooled_sources(evidence, people), self.scope.node[[concept]]

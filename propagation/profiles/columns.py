@@ -1,6 +1,6 @@
 """Events in as little memory as they need, with an index by person. People and items are primary keys."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -11,7 +11,7 @@ import orjson
 from numpy.typing import NDArray
 
 from propagation.engine import EventLog
-from propagation.engine.arrays import Floats, Ints, Mask, entries, group_by, ints
+from propagation.engine.arrays import Floats, Ints, Mask, entries, group_by, ints, places_in
 
 # What a cell holds where the event has no such field. A column of nothing else is not kept.
 BLANKS = {
@@ -153,14 +153,3 @@ def _kinds(columns: Columns) -> tuple[Ints, Ints]:
     rows = np.empty(len(distinct), np.int64)
     rows[places_in(distinct, kind)] = np.arange(len(kind))
     return rows, sizes
-
-
-def places_in(rising: Ints, wanted: Iterable[int] | Ints) -> Ints:
-    """The position of each wanted number, and -1 for one that is not there."""
-    numbers = np.asarray(wanted, np.int64)
-    if len(rising) and rising[-1] - rising[0] < len(numbers):  # a table is quicker than so many searches
-        table = np.full(rising[-1] - rising[0] + 3, -1)
-        table[rising - rising[0] + 1] = np.arange(len(rising))
-        return table.take(numbers - (rising[0] - 1), mode="clip")
-    found = np.searchsorted(rising, numbers)
-    return np.where(np.append(rising, -1)[found] == numbers, found, -1)

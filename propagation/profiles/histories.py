@@ -10,10 +10,10 @@ import numpy as np
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import Declarations, EventLog, Evidence, gather
-from propagation.engine.arrays import Ints, chunk_starts
+from propagation.engine.arrays import Ints, chunk_starts, places_in
 from propagation.engine.joining import joined
 from propagation.models import Declaration, Event, Person
-from propagation.profiles.columns import Columns, places_in
+from propagation.profiles.columns import Columns
 from propagation.profiles.estimates import without_overtaken
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of

@@ -10,9 +10,9 @@ import numpy as np
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from propagation.engine import EventLog, Tags
-from propagation.engine.arrays import Ints, Mask, ints
+from propagation.engine.arrays import Ints, Mask, ints, places_in
 from propagation.profiles.checkpoints import newest_checkpoint
-from propagation.profiles.columns import Block, Columns, places_in
+from propagation.profiles.columns import Block, Columns
 from propagation.profiles.estimates import without_overtaken
 from propagation.profiles.stored import events_since, load_columns
 

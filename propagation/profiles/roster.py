@@ -14,8 +14,8 @@ from core.errors import InputError
 from core.memo import Memo
 from ontology_admin.models import Ontology
 from ontology_admin.store import json_text
+from propagation.engine.arrays import places_in
 from propagation.models import Cohort, Person
-from propagation.profiles.columns import places_in
 
 EVERYONE = "everyone"
 # A column with more distinct values, such as a name or a postcode, describes people and does not group them.

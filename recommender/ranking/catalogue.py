@@ -5,18 +5,9 @@ from typing import Any
 import numpy as np
 
 from propagation.engine import Scope, Tags, rank
-from propagation.engine.arrays import Floats, Ints, Mask, entries, floats, group_by, ints
+from propagation.engine.arrays import Floats, Ints, Mask, entries, floats, group_by, ints, places_in
 
 TOP_TOPICS = 3
-
-
-def positions(known: Ints, wanted: Any) -> Ints:
-    """Where each of `wanted` stands in the sorted `known`, or -1."""
-    wanted = ints(wanted)
-    if not len(known):
-        return np.full(len(wanted), -1)
-    found = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-    return np.where(known[found] == wanted, found, -1)
 
 
 class Catalogue:
@@ -46,10 +37,10 @@ class Catalogue:
         return len(self.keys)
 
     def places(self, keys: Any) -> Ints:
-        return positions(self.keys, keys)
+        return places_in(self.keys, keys)
 
     def entries_under(self, concepts: Any) -> Ints:
-        rows = positions(self.concepts, concepts)
+        rows = places_in(self.concepts, concepts)
         return entries(self.start, rows[rows >= 0])
 
     def entries_of(self, place: int) -> Ints:

@@ -30,7 +30,7 @@ DEFAULT_METHOD = "ranked"
 
 FOXTROT_PER_TOPIC = 3
 DRAWN_LEAD = 4  # in `ranked`, how many times the fit of the best other entry a drawn topic gets
-BLOCK_CELLS = 5_000_000  # of the people × readers and people × concepts tables held at once
+BLOCK_CELLS = 10_000_000  # of the people × readers and people × concepts tables held at once
 
 
 def checked_method(name: str) -> str:

@@ -11,8 +11,8 @@ from .readers import Readers, Similar, Vectors
 SIMILAR_PEOPLE = 50
 OVERLAP_FLOOR = 0.05  # what a similar person with no item in common still counts
 FIRST_TRIED = 4  # times as many readers as are wanted
-# Picking out a reader's profile costs about so many times as much as passing it with everybody's.
-PICKING_COST = 16
+# Picking out a profile costs about so many times as much as reading it in turn.
+PICKING_COST = 6
 ROUNDING = 1e-4  # by which a correlation may exceed 1
 
 Overlap = tuple[Ints, Floats]  # rows of readers, and how much more than the floor each counts

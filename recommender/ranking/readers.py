@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from propagation.engine import EventLog, Evidence, Model
-from propagation.engine.arrays import Floats, Ints, floats, ints
+from propagation.engine.arrays import Floats, Ints, floats, ints, places_in
 
-from .catalogue import Catalogue, positions
+from .catalogue import Catalogue
 
 COMPARED_TOPICS = 512
-BLOCK_PEOPLE = 5000  # who share one table of distances
+BLOCK_PEOPLE = 10_000  # who share one table of distances
 RECENT_SHARE = 0.25  # an event's weight halves each time that this share of the log has come after it
 
 Vectors = NDArray[np.float32]
@@ -119,7 +119,7 @@ def study_readers(
     `quality` pairs item keys with scores, one for each person who scored the item.
     """
     person, item, time = approved
-    people = np.union1d(np.flatnonzero(np.diff(evidence.start)), person)
+    people = np.flatnonzero(np.diff(evidence.start) + np.bincount(person, minlength=evidence.people))
     topics = _compared_topics(catalogue, evidence)
     profiles = np.zeros((len(people), len(topics)), np.float32)
     for first in range(0, len(people) if len(topics) else 0, BLOCK_PEOPLE):
@@ -127,18 +127,19 @@ def study_readers(
         block = slice(first, first + BLOCK_PEOPLE)
         profiles[block] = _standardised(model.matrix(evidence, people[block], topics))
 
-    items = np.union1d(item, ints(quality[0]))
-    scored = positions(items, quality[0])
+    items = np.flatnonzero(np.bincount(np.append(item, ints(quality[0]))))
+    scored = places_in(items, quality[0])
     scorers = np.bincount(scored, minlength=len(items))
     sums = np.bincount(scored, floats(quality[1]), len(items))
-    later = 1 - np.searchsorted(np.sort(time), time, side="right") / max(len(time), 1)
+    _, moment, at_once = np.unique(time, return_inverse=True, return_counts=True)
+    later = 1 - np.cumsum(at_once)[moment] / max(len(time), 1)
     return Readers(
         people=people if keys is None else keys[people],
         topics=topics,
         profiles=profiles,
         items=items,
         start=np.append(np.searchsorted(person, people), len(person)),
-        read=positions(items, item),
+        read=places_in(items, item),
         recency=(0.5 ** (later / RECENT_SHARE)).astype(np.float32),
         quality=np.divide(sums, scorers, out=np.full(len(items), np.nan), where=scorers > 0),
         scorers=scorers,

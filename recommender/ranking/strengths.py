@@ -47,10 +47,14 @@ def take_best(strengths: Floats, concept: Ints, item: Ints, is_top: Mask, items:
     It looks first among the top topics if they are owed a place, then among those that have not had their
     share, then anywhere.
     """
-    peaks = np.zeros(len(strengths) // STRETCH + 1)
-    for entry in range(len(strengths)):
-        if strengths[entry] > peaks[entry // STRETCH]:
-            peaks[entry // STRETCH] = strengths[entry]
+    peaks, top_peaks = np.zeros((2, len(strengths) // STRETCH + 1))
+    for stretch in range(len(peaks)):
+        peak = top_peak = 0.0
+        for entry in range(stretch * STRETCH, min((stretch + 1) * STRETCH, len(strengths))):
+            peak = max(peak, strengths[entry])
+            if is_top[concept[entry]]:
+                top_peak = max(top_peak, strengths[entry])
+        peaks[stretch], top_peaks[stretch] = peak, top_peak
     taken, is_spent = np.zeros(len(is_top), np.int32), np.zeros(items, np.bool_)
     chosen, on_top = np.empty(count, np.int64), 0
     for place in range(1, count + 1):
@@ -58,8 +62,9 @@ def take_best(strengths: Floats, concept: Ints, item: Ints, is_top: Mask, items:
         for attempt in range(0 if on_top < place // TOP_TOPIC_EVERY else 1, 3):
             room = count if attempt == 2 else max(2, LARGEST_SHARE * place)
             for stretch in range(len(peaks)):
-                end = min((stretch + 1) * STRETCH, len(strengths)) if peaks[stretch] > highest else 0
-                for entry in range(stretch * STRETCH, end):
+                if (peaks if attempt else top_peaks)[stretch] <= highest:
+                    continue
+                for entry in range(stretch * STRETCH, min((stretch + 1) * STRETCH, len(strengths))):
                     topic = concept[entry]
                     if strengths[entry] > highest and (attempt or is_top[topic]):
                         offer = strengths[entry] * REPEAT_DISCOUNT ** taken[topic]

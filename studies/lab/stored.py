@@ -7,9 +7,8 @@ import numpy as np
 
 from ontology_admin.models import Ontology
 from propagation.engine import EventLog
-from propagation.engine.arrays import Ints
+from propagation.engine.arrays import Ints, places_in
 from propagation.models import Event
-from propagation.profiles.columns import places_in
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup
 from propagation.profiles.stored import load_events, tags_of

@@ -11,14 +11,14 @@ from django.db.models import QuerySet
 from core.memo import Memo
 from propagation.calibration.crowd import Crowd
 from propagation.engine import Declarations, EventLog
-from propagation.engine.arrays import Floats, Ints, Mask, ints
+from propagation.engine.arrays import Floats, Ints, Mask, ints, places_in
 from propagation.models import Declaration
 from propagation.profiles.histories import History, evidence_from
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.setup import Setup
 from recommender.models.recommending import Channel, Click, Showing
 from recommender.ranking import Taste
-from recommender.ranking.catalogue import TOP_TOPICS, positions
+from recommender.ranking.catalogue import TOP_TOPICS
 from recommender.recommending.rankers import catalogue_of
 from studies.models import TrialGroup
 from studies.trials.crowds import learn_crowd, week_of
@@ -92,7 +92,7 @@ class ObservedGroup:
             topics = catalogue.top_topics(taste.interest)
             top[one, : len(topics)] = topics
         pairs = np.where(top[person] >= 0, item[:, None] * len(setup.snapshot.ids) + top[person], -1)
-        return np.any(positions(self._tagged, pairs.ravel()).reshape(pairs.shape) >= 0, axis=1)
+        return np.any(places_in(self._tagged, pairs.ravel()).reshape(pairs.shape) >= 0, axis=1)
 
     @cached_property
     def _tagged(self) -> Ints:
@@ -109,7 +109,7 @@ class ObservedGroup:
     def _log(self) -> EventLog:
         """All that these people ever did."""
         log = ledger_of(self.ontology).log_of(self.people)
-        return replace(log, person=positions(self.people, log.person), people=len(self.people))
+        return replace(log, person=places_in(self.people, log.person), people=len(self.people))
 
     @cached_property
     def _drawings(self) -> Floats:
@@ -117,7 +117,7 @@ class ObservedGroup:
         drawn = Declaration.objects.filter(person__assignments__group=self.group).order_by("pk")
         rows = drawn.values_list("person", "concept", "level", "start", "end", "created")
         table = np.array([(*row, created.timestamp()) for *row, created in rows], float).reshape(-1, 6).T
-        table[0] = positions(self.people, table[0])
+        table[0] = places_in(self.people, table[0])
         return table[:, table[0] >= 0]
 
     def _encounters(self, model: type[Showing | Click], channels: list[Channel]) -> tuple[Acts, Mask]:
@@ -125,7 +125,7 @@ class ObservedGroup:
         rows = model.objects.filter(person__assignments__group=self.group, channel__in=channels)
         rows = rows.filter(treatment=self.group.treatment_name, time__lte=self.until)
         person, item, topic, time, on_top = _columns(rows, "person", "item", "topic", "time", "on_top_topic")
-        person, topic = positions(self.people, person), ints(np.nan_to_num(topic, nan=-1))
+        person, topic = places_in(self.people, person), ints(np.nan_to_num(topic, nan=-1))
         acts = Acts(person, ints(item), topic, np.maximum(time - self.started, 0))
         return acts.take(person >= 0), on_top[person >= 0] > 0
 
