@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
             f"{options.labelled} has no example: a row with a title or text and a certain concept."
         )
     outcome = classify(task, options.method)
-    print(_summary(validation(task, outcome, options.min_confidence)), file=sys.stderr)
+    print(_summary(task, validation(task, outcome, options.min_confidence)), file=sys.stderr)
 
     lines = ["item,concept,confidence\n"]
     best, confidences = (column[:, 0].tolist() for column in outcome.guesses)
@@ -74,8 +74,8 @@ def _certain(fields: dict[str, Any]) -> list[int]:
     return [concept for concept, confidence in fields.get("tags", {}).items() if confidence == 1]
 
 
-def _summary(figures: dict[str, Any]) -> str:
-    learned = f"Examples: {figures['examples']:,}. Concepts: {len(figures['concepts']):,}."
+def _summary(task: Task, figures: dict[str, Any]) -> str:
+    learned = f"Examples: {len(task.examples):,}. Concepts: {len(task.concepts):,}."
     if figures["accuracy"] is None:
         return learned
     return (

@@ -14,12 +14,13 @@ METHODS = {
     "boosted-knn-50": "Boosted nearest neighbours, 50 terms a concept",
 }
 MANY_EXAMPLES = 3000
+MOST_HELD_OUT = 20_000  # each is scored against every class; these give the accuracy to within 0.01
 
 
 class Outcome(NamedTuple):
     rows: Ints  # the documents that are no example
     guesses: Guesses
-    held_rows: Ints  # the examples, each guessed by a model that had not seen it
+    held_rows: Ints  # examples, each guessed by a model that had not seen it
     held_guesses: Guesses
     by_author: bool  # whether that model had not seen its first author either
 
@@ -66,10 +67,12 @@ def _folds(task: Task, authors: dict[int, str]) -> list[Fold]:
     count = 3 if len(examples) > MANY_EXAMPLES else 7
     classes = task.truth.indices[task.truth.indptr[examples]]
     is_sole = task.truth.sum(axis=0)[classes] == 1
-    order = np.lexsort((np.random.default_rng(0).random(len(examples)), classes))
+    lot = np.random.default_rng(0).random(len(examples))
+    order, is_asked = np.lexsort((lot, classes)), lot.argsort().argsort() < MOST_HELD_OUT
     dealt: dict[str | int, int] = {}
     place = np.zeros(len(examples), np.int64)
     for position in order[~is_sole[order]].tolist():
         row = int(examples[position])
         place[position] = dealt.setdefault(authors.get(row, row), len(dealt) % count)
-    return [Fold(examples[place != fold], examples[place == fold]) for fold in np.unique(place)]
+    folds = np.unique(place[is_asked])
+    return [Fold(examples[place != fold], examples[is_asked & (place == fold)]) for fold in folds]

@@ -20,6 +20,7 @@ NEIGHBOURS = 10
 NEAREST_EXAMPLES = 20
 MATCHES = 5000  # pairs of equal terms looked at for each document; the commonest terms go first
 BLOCK_CELLS = 8_000_000
+FEWEST_ROWS = 48  # with fewer, a product spends its time reading the other table
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def unit(rows: Any, norm: str = "l2") -> Any:
 
 def blocks(rows: Ints, width: int) -> list[Ints]:
     """Parts small enough for a dense table of this many columns."""
-    step = max(1, BLOCK_CELLS // max(width, 1))
+    step = max(FEWEST_ROWS, BLOCK_CELLS // max(width, 1))
     return [rows[start : start + step] for start in range(0, len(rows), step)]
 
 

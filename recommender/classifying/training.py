@@ -75,7 +75,7 @@ def train(run: JobRun, ontology_id: int) -> dict[str, Any]:
             _choices(items, task, outcome),
         )
     run.progress(0.95, "Storing the tags")
-    return _publish(run, ontology, classification, report, choices)
+    return _publish(run, ontology, classification, report, choices) | {"examples": len(task.examples)}
 
 
 def _task(ontology: Ontology) -> tuple[list[int], Task]:
@@ -129,7 +129,7 @@ def _publish(
             trained=timezone.now(),
             report=report and report | {"inputs": inputs},
         )
-    return {"tagged": len(tags), "abstained": len(choices) - len(tags), "examples": report.get("examples", 0)}
+    return {"tagged": len(tags), "abstained": len(choices) - len(tags)}
 
 
 def _replace_guesses(ontology_id: int, choices: Iterable[tuple[int, Choices]]) -> None:
