@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from propagation.engine import Hierarchy
-from recommender.classifier import METHODS, Document, Task, classify, validation
+from recommender.classifier import METHODS, Document, Task, classify, classifying, validation
 from recommender.classifier.boosted import boost
 from recommender.classifier.measures import calibration_error
 
@@ -38,6 +38,14 @@ def simulated(sizes, seed=0, signal=0.2):
         )
 
     return [(text(concept), concept) for concept, size in sizes.items() for _ in range(size)]
+
+
+def test_of_very_many_examples_a_sample_is_tested_and_all_are_learned_from(monkeypatch):
+    monkeypatch.setattr(classifying, "MOST_HELD_OUT", 30)
+    examples = simulated({"tea": 50, "soap": 50}, signal=0.5)
+    task = task_of([*examples, ("arabica beans", "coffee")], ["arabica"])
+    figures = validation(task, classify(task), 0)
+    assert (figures["examples"], figures["accuracy"] > 0.9, answers(task)[0]) == (30, True, ["coffee"])
 
 
 def test_one_short_example_a_class_is_enough_and_labels_count():
