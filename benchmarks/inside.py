@@ -24,16 +24,15 @@ from benchmarks.simulated import BUSY_PERSON
 from benchmarks.sites import SLUG
 from core.jobs import cancel_job, run_job
 from core.models import Job
+from obum_site.compiling import compile_kernels
 from obum_site.warming import warm_ontology
 from ontology_admin.access import ontology_named
 from ontology_admin.snapshot import snapshot_of
 from propagation.calibration.fitting import start_refit
-from propagation.engine import warm_up
 from propagation.imports import add_feedback
 from propagation.profiles import ledger
 from propagation.profiles.checkpointing import index_long_logs
 from propagation.profiles.roster import cohorts_of
-from recommender import ranking
 
 API, PAGES = f"/api/v1/ontologies/{SLUG}/", f"/o/{SLUG}/"
 REPEATS, REPEAT_BELOW_MS = 5, 2000
@@ -71,8 +70,7 @@ class Bench:
         self._turn = count(1)
 
     def figures(self) -> Iterator[Figure]:
-        warm_up()
-        ranking.warm_up()
+        compile_kernels()
         for interface, what, measure in self._everything():
             if self.only.search(f"{interface} {what}") and (
                 figure := self._watched(interface, what, measure)

@@ -15,18 +15,17 @@ from django.db import connection
 from django.db.models import Sum
 
 from core.memo import Memo
+from obum_site.compiling import compile_kernels
 from ontology_admin.access import published
 from ontology_admin.editor.labels import translations_of
 from ontology_admin.editor.tree import Tree
 from ontology_admin.models import Ontology
 from ontology_admin.signals import page_opened
-from propagation import engine
 from propagation.profiles.checkpoints import EVENTS_BETWEEN_CHECKPOINTS, newest_checkpoint
 from propagation.profiles.ledger import ledger_of
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
 from propagation.profiles.stored import tags_of
-from recommender import ranking
 from recommender.recommending import default_treatment
 from recommender.recommending.rankers import ranker_of
 
@@ -71,7 +70,7 @@ class Warmer:
 
 def start_warming() -> None:
     warmer = Warmer()
-    for step in (warmer.add_latest_ontologies, engine.warm_up, ranking.warm_up):
+    for step in (warmer.add_latest_ontologies, compile_kernels):
         warmer.add(step)
     page_opened.connect(warmer.add_ontology, weak=False)
     Thread(target=warmer.run, name="warming", daemon=True).start()

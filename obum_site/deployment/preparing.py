@@ -32,12 +32,10 @@ def prepare(*, with_demo: bool, adopt: bool = False) -> str:
 
 def _set_up(*, with_demo: bool) -> str:
     """The account comes last, so that an interrupted first start is repeated and no password is lost."""
-    from propagation import engine
-    from recommender import ranking
+    from obum_site.compiling import compile_kernels
 
     print("Compiling the engine…", file=sys.stderr)
-    engine.warm_up()
-    ranking.warm_up()
+    compile_kernels()
     if with_demo:
         print("Loading the demo…", file=sys.stderr)
         call_command("load_demo", verbosity=0)

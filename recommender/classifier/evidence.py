@@ -49,7 +49,7 @@ def shortlist(task: Task, features: Features, fold: Fold, log_prior: Floats) -> 
         blend = log_prior + sum(
             weight * score for weight, score in zip(WEIGHTS.values(), scores, strict=True)
         )
-        classes = np.argpartition(-blend, places - 1, axis=1)[:, :places]
+        classes = np.argpartition(-blend, places - 1, axis=1)[:, :places].copy()  # a view would keep it all
         evidence = np.stack([np.take_along_axis(score, classes, 1) for score in scores], axis=2)
         parts.append(Shortlist(rows, classes, evidence.astype(np.float32)))
     return Shortlist.joined(parts)

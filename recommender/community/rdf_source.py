@@ -100,6 +100,10 @@ def _text(term: Term) -> str:
     return term.text.replace("\0", "").strip() if isinstance(term, Literal) else plain_id(term)
 
 
+def _namespace(node: Term) -> str:
+    return _text(node).removesuffix(local_name(_text(node)))
+
+
 class _Reader:
     def __init__(self, graph: Graph, choices: Choices, source: str) -> None:
         self.graph, self.source = graph, source
@@ -124,7 +128,7 @@ class _Reader:
         kinds = {kind for author in authors for kind in self.graph.objects(author, v.TYPE)}
         kinds -= {v.INDIVIDUAL, v.THING}
         related = {end for pair in self.pairs("relation") for end in pair}
-        return authors | {
+        people = authors | {
             node
             for node in related
             if _text(node) in known
@@ -132,6 +136,12 @@ class _Reader:
                 kind in kinds or local_name(_text(kind)) == "Person"
                 for kind in self.graph.objects(node, v.TYPE)
             )
+        }
+        # A local name alone may as well be a project's number, unless the node stands among people.
+        spaces = {_namespace(node) for node in people if is_named(node)}
+        untyped = (node for node in related if is_named(node) and not self.graph.objects(node, v.TYPE))
+        return people | {
+            node for node in untyped if local_name(_text(node)) in known and _namespace(node) in spaces
         }
 
     def person_ids(

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Count, Q
 from django.http import HttpResponseBase
 from django.urls import reverse
@@ -16,6 +15,7 @@ from core.access import Ability, require
 from core.api import validated
 from core.downloads import audited, csv_download
 from core.errors import InputError
+from core.links import public_url
 from ontology_admin.access import OntologyAPIView
 from propagation.people.queries import AS_CSV, PageQuery, optional_text, wants_csv
 from propagation.profiles.groups import person_named
@@ -80,9 +80,9 @@ class InvitationsAPI(OntologyAPIView):
     )
     def post(self, request: Request, slug: str) -> HttpResponseBase:
         """Invite a person or a cohort. Whoever holds a link can see and change that person's data."""
-        as_csv, site = wants_csv(request), settings.SITE_URL or request.build_absolute_uri("/").rstrip("/")
+        as_csv = wants_csv(request)
         tokens = self._tokens(validated(Invitees, request.data))
-        way_in = site + reverse("join", args=["-"]).removesuffix("-/")
+        way_in = public_url(request, reverse("join", args=["-"]).removesuffix("-/"))
         links = [(person, f"{way_in}{token}/") for person, token in tokens.items()]
         response: HttpResponseBase = Response({"links": [{"person": p, "link": link} for p, link in links]})
         if as_csv:

@@ -38,9 +38,13 @@ def visitor(request: HttpRequest, person_id: int) -> Person:
     """The person, if these are the caller's own pages. Every refusal looks the same."""
     people = Person.objects.filter(pk=person_id, batch__version__isnull=False).select_related("ontology")
     person = people.first()
-    if person and (_holds_link(request, person) or is_own_account(request, person)):
+    if person and may_visit(request, person):
         return person
     raise PermissionDenied("Open your invitation link again. If it no longer works, ask for a new one.")
+
+
+def may_visit(request: HttpRequest, person: Person) -> bool:
+    return _holds_link(request, person) or is_own_account(request, person)
 
 
 def is_own_account(request: HttpRequest, person: Person) -> bool:

@@ -15,6 +15,7 @@ from core.access import Ability, require
 from core.api import validated
 from core.downloads import audited, csv_download
 from core.jobs.views import JobStartedSerializer
+from core.links import public_url
 from ontology_admin.access import OntologyAPIView
 from propagation.imports.writer import keys_of
 from propagation.models import Item, Person
@@ -120,8 +121,7 @@ class RecommendationsAPI(PersonalAPIView):
         chosen = adviser.recommend(count=asked["count"])
         links = map(click_path, log_showing(adviser.person, chosen, Channel.PAGE))
         rows = [
-            _row(each) | {"link": request.build_absolute_uri(link)}
-            for each, link in zip(chosen, links, strict=True)
+            _row(each) | {"link": public_url(request, link)} for each, link in zip(chosen, links, strict=True)
         ]
         return Response({"method": adviser.treatment.method, "items": rows})
 

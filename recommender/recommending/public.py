@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils.encoding import iri_to_uri
 from django.utils.http import MAX_URL_LENGTH
 from django.views.decorators.csrf import csrf_exempt
@@ -15,6 +16,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from propagation.models import Item, Person
 from recommender.models.recommending import Showing
+from recommender.participants.visits import may_visit
 from recommender.recommending import subscriptions
 from recommender.recommending.subscriptions import UNSUBSCRIBE_SALT, address_of, mark_of, set_subscription
 from recommender.recommending.tracking import CLICKS, LINK_SALT, link_stands, log_click
@@ -43,7 +45,7 @@ def jump(request: HttpRequest, token: str) -> HttpResponse:
         log_click(person, item, channel, Showing.objects.filter(pk=showing_pk, person=person).first())
     if url := web_address(item):
         return HttpResponseRedirect(url)
-    return render(request, "recommending/item.html", {"item": item})
+    return _page(request, "item", person, {"item": item})
 
 
 @login_not_required
@@ -59,7 +61,7 @@ def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         set_subscription(person, None)
     shown = {"subscribed": bool(address_of(person)), "library": person.ontology.name}
-    return render(request, "recommending/unsubscribe.html", shown)
+    return _page(request, "unsubscribe", person, shown)
 
 
 @login_not_required
@@ -73,7 +75,12 @@ def confirm_mail(request: HttpRequest, token: str) -> HttpResponse:
         return _ended(request, "It has been used, or is too old. Your Settings page can send another.")
     confirmed = request.method == "POST" and subscriptions.confirm(waiting)
     shown = {"confirmed": confirmed, "address": wish.unconfirmed, "library": wish.person.ontology.name}
-    return render(request, "recommending/confirm.html", shown)
+    return _page(request, "confirm", wish.person, shown)
+
+
+def _page(request: HttpRequest, name: str, person: Person, shown: dict[str, Any]) -> HttpResponse:
+    own_page = reverse("my:suggestions", args=[person.pk]) if may_visit(request, person) else ""
+    return render(request, f"recommending/{name}.html", shown | {"own_page": own_page})
 
 
 def _ended(request: HttpRequest, advice: str) -> HttpResponse:

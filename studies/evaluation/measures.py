@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from propagation.engine.arrays import Floats, Ints, floats, ints, kernel, owners, vector_kernel
+from propagation.engine.arrays import Floats, Ints, floats, ints, kernel, vector_kernel
 
 MEASURES = ("spearman", "ndcg", "precision", "recall", "coverage")
 SHORT_LIST = 200  # up to here, comparing all pairs is quicker than sorting
@@ -42,7 +42,7 @@ class Answers:
         found = {}
         with np.errstate(invalid="ignore", divide="ignore"):
             if "spearman" in names:
-                found["spearman"] = _correlations(self._start, listed, self._ranks).round(12)
+                found["spearman"] = _correlations(self._start, self._ranked(listed), self._ranks).round(12)
             if "coverage" in names:
                 wanted = np.ones(len(listed)) if self.graded else self._hit
                 found["coverage"] = self._sums(wanted * (listed != 0)) / self._sums(wanted)
@@ -55,7 +55,7 @@ class Answers:
 
     @cached_property
     def _ranks(self) -> Floats:
-        return _all_ranks(self._start, self._value)
+        return self._ranked(self._value)
 
     @cached_property
     def _ideal_gain(self) -> Floats:
@@ -66,7 +66,21 @@ class Answers:
         return self._sums(self._hit)
 
     def _sums(self, values: Floats) -> Floats:
-        return floats(np.bincount(owners(self._start), values, len(self.truth)))
+        return floats(np.diff(np.append(0, np.cumsum(values))[self._start]))
+
+    def _ranked(self, values: Floats) -> Floats:
+        """Within each list, the number of lower values minus that of higher ones: a centred mean rank."""
+        ranks = _ranks_by_pairs(self._start, values)
+        for row in np.flatnonzero(np.diff(self._start) > SHORT_LIST):
+            cells = slice(self._start[row], self._start[row + 1])
+            _, place, sizes = np.unique(values[cells], return_inverse=True, return_counts=True)
+            ranks[cells] = (2 * np.cumsum(sizes) - sizes - sizes.sum())[place]
+        return ranks
+
+
+def warm_up() -> None:
+    """Compiles the kernels, or loads them from Numba's cache."""
+    Answers(np.eye(2), 1, graded=True).measures(np.eye(2))
 
 
 @kernel
@@ -78,35 +92,22 @@ def _rounded(scores: Floats, cells: Ints) -> Floats:
 
 
 @vector_kernel
-def _rank(values: Floats, ranks: Floats) -> None:
-    """Fills `ranks` with the number of lower values minus that of higher ones: a centred mean rank."""
-    size = len(values)
-    if size <= SHORT_LIST:
-        for at in range(size):
-            balance, own = np.int64(0), values[at]
-            for other in range(size):
-                balance += np.int64(values[other] < own) - np.int64(values[other] > own)
-            ranks[at] = balance
-        return
-    order, first = np.argsort(values, kind="mergesort"), 0
-    for end in range(1, size + 1):
-        if end == size or values[order[end]] != values[order[first]]:
-            for tied in range(first, end):
-                ranks[order[tied]] = first - (size - end)
-            first = end
-
-
-@kernel
-def _all_ranks(start: Ints, values: Floats) -> Floats:
+def _ranks_by_pairs(start: Ints, values: Floats) -> Floats:
+    """For the short lists only."""
     ranks = np.empty(len(values))
     for row in range(len(start) - 1):
-        _rank(values[start[row] : start[row + 1]], ranks[start[row] : start[row + 1]])
+        listed = values[start[row] : start[row + 1]]
+        for at in range(len(listed) if len(listed) <= SHORT_LIST else 0):
+            balance, own = np.int64(0), listed[at]
+            for other in range(len(listed)):
+                balance += np.int64(listed[other] < own) - np.int64(listed[other] > own)
+            ranks[start[row] + at] = balance
     return ranks
 
 
 @kernel
-def _correlations(start: Ints, scores: Floats, true_ranks: Floats) -> Floats:
-    ranks, result = _all_ranks(start, scores), np.zeros(len(start) - 1)
+def _correlations(start: Ints, ranks: Floats, true_ranks: Floats) -> Floats:
+    result = np.zeros(len(start) - 1)
     for row in range(len(result)):
         product = own = true = 0.0
         for at in range(start[row], start[row + 1]):

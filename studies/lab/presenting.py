@@ -266,7 +266,5 @@ def _fairness_notes(run: Run) -> list[str]:
     sweeps = Run.objects.filter(ontology=run.ontology, kind=Run.Kind.SWEEP, pk__lt=run.pk)
     for pk, start, best in sweeps.values_list("pk", "parameters", "result__search__best"):
         if not run.is_sweep and best == run.parameters != start:
-            return [
-                f"These settings were tuned on some of these people. Sweep {pk} has the fair figure for them."
-            ]
+            return [f"These settings were tuned on some of these people. Tuning {pk} has their fair figure."]
     return []

@@ -44,7 +44,7 @@ class Run(models.Model):
         ordering = ["-pk"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.pk}"
+        return f"{'Tuning' if self.is_sweep else 'Evaluation'} {self.pk}"
 
     def get_absolute_url(self) -> str:
         return reverse("lab:run", args=[self.ontology.slug, self.pk])

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from core import limits
 from core.access import Ability
 from core.api import validated
+from core.links import public_url
 from ontology_admin.access import OntologyAPIView
 from ontology_admin.snapshot import snapshot_of
 from studies.lab.api import RunStartedSerializer
@@ -59,7 +60,7 @@ class QuestionnaireSerializer(serializers.ModelSerializer[Questionnaire]):
         return [snapshot.ids[key] for key in surviving(snapshot, questionnaire.concepts)]
 
     def get_link(self, questionnaire: Questionnaire) -> str:
-        return str(self.context["request"].build_absolute_uri(questionnaire.public_path))
+        return public_url(self.context["request"], questionnaire.public_path)
 
 
 class BelowSerializer(serializers.Serializer[None]):

@@ -1,6 +1,7 @@
 """The researcher's pages."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 from core import limits
 from core.access import Ability
 from core.errors import InputError
+from core.links import public_url
 from ontology_admin.access import OntologyRequest, ontology_page
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -75,8 +77,8 @@ def watch(request: OntologyRequest, ontology: Ontology, pk: int) -> HttpResponse
         "available": available,
         "length": questionnaire.length(available),
         "respondents": results.respondents_of(questionnaire)[:RESPONDENTS_SHOWN],
-        "link": request.build_absolute_uri(questionnaire.public_path),
-        "is_local": request.get_host().startswith(LOCAL_HOSTS),
+        "link": (link := public_url(request, questionnaire.public_path)),
+        "is_local": urlsplit(link).netloc.startswith(LOCAL_HOSTS),
     }
     return render(request, f"questionnaires/{'live' if 'seen' in request.GET else 'results'}.html", context)
 

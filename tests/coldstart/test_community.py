@@ -133,6 +133,16 @@ def test_rdf_is_read_with_the_guessed_roles():
     assert "forthcoming" in facts.notes[0]
 
 
+def test_an_untyped_colleague_is_the_known_person_but_a_project_with_that_number_is_not():
+    graph = parse_graph(
+        "a.ttl",
+        b"@prefix : <https://a.example/staff/> . :7 a :Person ; :knows :8, :9 ; "
+        b":knows <https://a.example/projects/12> .",
+    )
+    facts = read_rdf(graph, {"https://a.example/staff/knows": {"role": "relation"}}, known={"8", "12"})
+    assert facts.people == ["7", "8"]
+
+
 def test_people_who_share_a_local_name_stay_apart():
     graph = parse_graph(
         "a.ttl", b"<urn:x:p> <urn:x:by> <https://a.example/#me>, <https://b.example/#me>, 'author-9' ."

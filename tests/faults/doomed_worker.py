@@ -28,8 +28,8 @@ from django.utils import timezone  # noqa: E402
 from core.jobs import JobRun, queue, running  # noqa: E402
 from core.models import Job  # noqa: E402
 from core.turns import WRITES  # noqa: E402
+from obum_site.compiling import compile_kernels  # noqa: E402
 from ontology_admin import creating  # noqa: E402
-from propagation.engine import warm_up  # noqa: E402
 from propagation.imports.events import EventWriter  # noqa: E402
 from tests.faults import census  # noqa: E402
 
@@ -103,7 +103,8 @@ def main():
     DEATHS.touch()
     queue.MOST_ATTEMPTS = 100
     EventWriter.chunk_rows, creating.CHUNK_ROWS = 150, 10  # so that small files have a middle
-    census.job_kinds(), warm_up(), load_command_class("obum_site", "worker")  # once, not after each fork
+    # Once, not after each fork.
+    census.job_kinds(), compile_kernels(), load_command_class("obum_site", "worker")
     import celery.apps.worker, celery.bin.celery, celery.worker.consumer, obum_site.urls  # noqa: E401, F401, I001
 
     while True:

@@ -91,7 +91,7 @@ def test_tuned_settings_are_adopted_in_place_or_as_a_new_context(finished, resea
     researcher.post(adopt)
     assert ontology.contexts.get(name="default").parameters == best
     later = finished()
-    assert f"Sweep {run['id']} has the fair figure".encode() in researcher.get(later["url"]).content
+    assert f"Tuning {run['id']} has their fair figure".encode() in researcher.get(later["url"]).content
 
 
 def test_the_calibrated_model_can_be_adopted_and_is_then_the_one_under_test(finished, researcher):

@@ -11,6 +11,7 @@ from core.jobs import create_job, run_job
 from core.models import Job
 from propagation.models import Item
 from recommender.models.recommending import Showing, Subscription
+from recommender.participants.invitations import invite
 from recommender.recommending import address_of, mailing, recommend, set_subscription
 
 
@@ -99,6 +100,15 @@ def test_only_a_post_unsubscribes(library, mailoutbox):
     assert "You are unsubscribed" in client.post(link, {"List-Unsubscribe": "One-Click"}).text
     Subscription.objects.update(due=F("due") - timedelta(weeks=1))
     assert send().result == {"sent": 0}
+
+
+def test_a_mailed_link_leads_on_to_the_own_pages_only_in_a_browser_that_may_open_them(library, mailoutbox):
+    send()
+    link, own_page = mailoutbox[0].message()["List-Unsubscribe"].strip("<>"), f"/my/{library.person().pk}/"
+    invited = Client()
+    invited.get(f"/join/{invite(library.person())}/")
+    assert own_page in invited.post(link).text
+    assert own_page not in Client().post(link).text
 
 
 def test_with_no_mail_server_nothing_is_claimed(settings):

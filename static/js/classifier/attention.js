@@ -31,7 +31,7 @@ function card(title, help, lines, nothing) {
 }
 
 export function showAttention({ validation, corrected, short, short_count, enough_examples }) {
-  const untrained = "Train the classifier to find out.";
+  const untrained = "This shows once the classifier is trained.";
   const correctedLine = (row) =>
     line(row, `mostly to ${row.instead.label}${row.by_participants ? `; ${count(row.by_participants)} by participants` : ""}`, count(row.corrections));
   fill(byId("attention"),

@@ -44,7 +44,7 @@ function showStatus() {
 
 function sentences(now) {
   if (!now.examples) return ["There are no examples yet. Give a few items below their concept, or import items with a concept column."];
-  if (!now.validation) return [awaitsRun(now) ? "Training starts in a moment." : "Train to see how well the examples predict each other."];
+  if (!now.validation) return [awaitsRun(now) ? "Training starts in a moment." : `${mayEdit ? "Train" : "A curator can train it"} to see how well the examples predict each other.`];
   return [
     `Cross-validated on ${plural(now.validation.examples, "example")}${now.validation.by_author ? ", each author's kept together" : ""}. Trained ${moment(now.trained)}.`,
     "Coverage is the share of examples that it was sure enough to classify.",

@@ -38,7 +38,7 @@ async function invite(body) {
 }
 
 async function revoke(person) {
-  if (!confirm(`Revoke the link of ${person}? Their pages and weekly e-mail stop. Their feedback stays.`)) return;
+  if (!confirm(`Revoke the link of ${person}? Their pages and weekly mail stop. Their feedback stays.`)) return;
   await call("DELETE", withQuery(API, { person }));
   load();
 }
