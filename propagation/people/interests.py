@@ -38,5 +38,9 @@ def over_time(setup: Setup, person: Person, concepts: Ints) -> tuple[Floats, Flo
     if not len(moments):
         return moments, np.empty((len(concepts), 0))
     # Each moment stands in for a person, so that all share one table of distances.
-    evidence = joined(evidence_from(replace(setup, at=at), history) for at in moments.tolist())
+    log = history.log.take(history.log.time.argsort(kind="stable"))
+    evidence = joined(
+        evidence_from(replace(setup, at=at), history._replace(log=log.take(slice(end))))
+        for at, end in zip(moments.tolist(), log.time.searchsorted(moments, "right"), strict=True)
+    )
     return moments, np.ascontiguousarray(setup.model.matrix(evidence, np.arange(len(moments)), concepts).T)

@@ -18,12 +18,15 @@ function figure({ distances, shares, saved_shares: savedShares }, { model, k, ma
   const [x, y] = [distances.slice(0, within), shares.slice(0, within)];
   if (cut !== null) x.push(cut, cut) && y.push(Math.exp(-k * cut), 0);
   const faint = { mode: "lines", hoverinfo: "skip" };
-  const data = [
+  const beyond = () => [
     { ...faint, x: distances, y: shares, line: { color: token("line-strong"), width: 1 } },
-    { ...faint, x: distances, y: savedShares ?? [], line: { color: token("muted"), width: 1, dash: "dot" } },
-    { x, y, mode: "lines", fill: "tozeroy", fillcolor: token("accent-soft"), line: { color: token("accent"), width: 2 }, hovertemplate: "%{y:.0%} left at %{x:.3~g}<extra></extra>" },
     { x: [cut], y: [0.92], mode: "text", text: [" maxP"], textposition: cut > distances.at(-1) * 0.8 ? "middle left" : "middle right", hoverinfo: "skip" },
     { ...faint, x: [cut, cut], y: [0, 1], line: { color: token("danger"), width: 1, dash: "dash" } },
+  ];
+  const data = [
+    { x, y, mode: "lines", fill: "tozeroy", fillcolor: token("accent-soft"), line: { color: token("accent"), width: 2 }, hovertemplate: "%{y:.0%} left at %{x:.3~g}<extra></extra>" },
+    { ...faint, x: distances, y: savedShares ?? [], line: { color: token("muted"), width: 1, dash: "dot" } },
+    ...(cut === null ? [] : beyond()),
   ];
   const axis = { fixedrange: true, automargin: false, showgrid: false };
   const title = { text: `Interest left, by ${model === "decay" ? "steps up" : "distance"}`, standoff: 2, font: { size: 11 } };

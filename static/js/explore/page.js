@@ -18,6 +18,7 @@ const provisional = document.getElementById("provisional");
 let curveTimer;
 let crowdTimer;
 let refineTimer;
+let slowTimer;
 
 const ask = (query, extra = "") => get(`${ontologyApi}explore/?${query}&rows=${rowsThatFit()}${extra}`);
 
@@ -26,6 +27,8 @@ const refresh = oneAtATime(async (refined) => {
   const query = new URLSearchParams(state);
   clearTimeout(refineTimer);
   page.classList.add("stale");
+  // A delayed transition would do, but costs every quick answer a new layer.
+  slowTimer ??= setTimeout(() => page.classList.add("slow"), 300);
   const answer = refined?.query === `${query}` ? refined.answer : await ask(query, "&quick=1");
   const isCurrent = `${query}` === `${state}`;
   showHint(hintFor(answer, query));
@@ -40,7 +43,9 @@ const refresh = oneAtATime(async (refined) => {
   if (isCurrent) paintControls(answer);
   if (isCurrent && !state.has("focus")) update({ focus: focusOf(answer.trail) }, { quietly: true });
   if (isCurrent) paintSubject();
-  page.classList.remove("stale");
+  clearTimeout(slowTimer);
+  slowTimer = null;
+  page.classList.remove("stale", "slow");
   page.dataset.painted = query;
   document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
   clearTimeout(crowdTimer);
