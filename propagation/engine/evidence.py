@@ -218,42 +218,35 @@ def _sum_by_person(
     tag_start: Ints, tag_concept: Ints, confidence: Floats, target: Ints, node_of: Ints,
 ) -> tuple[Ints, Ints, Floats]:  # fmt: skip
     """Compressed rows (start, node, sum). Of an item's tags that meet in one node, the first counts."""
+    # An event on a concept has one tag, -1, standing for that concept. Looking all up in a pass of their
+    # own spares the processor a wait for each.
+    first_tag, last_tag = np.full(len(order), -1, np.int32), np.zeros(len(order), np.int32)
     room = 0
     for person in range(len(start) - 1):
         mentions = 0
-        for row in order[start[person] : start[person + 1]]:
-            first_tag, last_tag = _tag_range(concept[row], item[row], tag_start)
-            mentions += last_tag - first_tag
+        for at in range(start[person], start[person + 1]):
+            if concept[order[at]] < 0:
+                on = item[order[at]]
+                known = 0 <= on < len(tag_start) - 1
+                first_tag[at], last_tag[at] = (tag_start[on], tag_start[on + 1]) if known else (0, 0)
+            mentions += last_tag[at] - first_tag[at]
         room += min(mentions, len(node_of))
     slot = np.empty(len(node_of) + 1, np.int64)
-    last_row = np.empty(len(node_of) + 1, np.int64)
-    nodes, sums, sum_start = np.empty(room, np.int64), np.zeros(room), np.zeros_like(start)
-    count = 0
+    nodes, sums, last_event = np.empty(room, np.int64), np.empty(room), np.empty(room, np.int32)
+    sum_start, count = np.zeros_like(start), 0
     for person in range(len(start) - 1):
-        for row in order[start[person] : start[person + 1]]:
-            first_tag, last_tag = _tag_range(concept[row], item[row], tag_start)
-            for tag in range(first_tag, last_tag):
-                named = concept[row] if tag < 0 else tag_concept[tag]
+        for at in range(start[person], start[person + 1]):
+            for tag in range(first_tag[at], last_tag[at]):
+                named = concept[order[at]] if tag < 0 else tag_concept[tag]
                 if not 0 <= named < len(target) or target[named] < 0 or node_of[target[named]] < 0:
                     continue
                 node = node_of[target[named]]
+                amount = feedback[order[at]] * (1.0 if tag < 0 else confidence[tag])
                 if not (sum_start[person] <= slot[node] < count and nodes[slot[node]] == node):
-                    slot[node] = count
-                    nodes[count] = node
+                    slot[node], nodes[count], sums[count] = count, node, amount
                     count += 1
-                elif last_row[node] == row:
-                    continue
-                last_row[node] = row
-                sums[slot[node]] += feedback[row] * (1.0 if tag < 0 else confidence[tag])
+                elif last_event[slot[node]] != at:
+                    sums[slot[node]] += amount
+                last_event[slot[node]] = at
         sum_start[person + 1] = count
     return sum_start, nodes[:count], sums[:count].copy()
-
-
-@kernel
-def _tag_range(concept: int, item: int, tag_start: Ints) -> tuple[int, int]:
-    """The tags of an event's item. An event on a concept has one tag, -1, standing for that concept."""
-    if concept >= 0:
-        return -1, 0
-    if 0 <= item < len(tag_start) - 1:
-        return tag_start[item], tag_start[item + 1]
-    return 0, 0

@@ -15,6 +15,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='event',
-            index=models.Index(condition=models.Q(('quality__isnull', False)), fields=['batch'], name='quality_scores'),
+            index=models.Index(condition=models.Q(('quality__isnull', False)), fields=['batch'], name='scores_by_batch'),
+        ),
+        migrations.AddIndex(
+            model_name='event',
+            index=models.Index(condition=models.Q(('quality__isnull', False)), fields=['person'], name='scores_by_person'),
         ),
     ]

@@ -202,7 +202,8 @@ class Event(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["batch"], condition=models.Q(quality__isnull=False), name="quality_scores")
+            models.Index(fields=[field], condition=models.Q(quality__isnull=False), name=f"scores_by_{field}")
+            for field in ("batch", "person")
         ]
 
     def __str__(self) -> str:

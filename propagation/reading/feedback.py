@@ -13,6 +13,8 @@ from propagation.reading.times import TimeParser
 
 Numbers = list[float | None]
 
+GUESS = "the row is marked as estimated, and a guess is not feedback; run the cold start instead"
+
 
 @dataclass(slots=True)
 class FeedbackRows:
@@ -67,8 +69,7 @@ def _require_one_target(check: Checker) -> None:
 def _reject_guesses(check: Checker) -> None:
     """An export marks them. Stored as feedback, they would be tested and fitted on."""
     if marks := check.table.column("estimated"):
-        reason = "the row is marked as estimated, and a guess is not feedback; run the cold start instead"
-        check.reject((mark.lower() == "true" for mark in marks), reason)
+        check.reject((mark.lower() == "true" for mark in marks), GUESS)
 
 
 def _action(text: str, interpretation: Interpretation) -> str:

@@ -7,6 +7,7 @@ from core import limits
 from core.errors import InputError
 from core.tables import BadRow, Table, fold_header
 from core.tables.typed import cell_text
+from propagation.reading.feedback import GUESS
 from propagation.reading.interpretation import FIELDS, Interpretation
 
 LIST_FIELDS = {"authors"}
@@ -26,6 +27,7 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
     rows: list[dict[str, Any]] = [{} if index in reasons else row for index, row in enumerate(objects)]
     columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
     if kind == "feedback":
+        reasons |= {index: GUESS for index, row in enumerate(rows) if row.get("estimated") in (True, "true")}
         _reject_blank_scores(rows, spellings, reasons)
     kept = [index for index in range(len(rows)) if index not in reasons]
     table = Table(

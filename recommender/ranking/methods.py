@@ -65,9 +65,10 @@ class Ranker:
         """By Pearson's r of the profiles."""
         return most_similar(self.readers, self.readers.standardised([taste.interest]), [taste.key], count)[0]
 
-    def recommend(self, taste: Taste, method: str, count: int) -> list[Pick]:
-        """Never an item that the person has seen."""
-        (similar,) = self._peers([taste], method)
+    def recommend(self, taste: Taste, method: str, count: int, similar: Similar | None = None) -> list[Pick]:
+        """Never an item that the person has seen. The papers' methods can reuse the result of `similar`."""
+        if similar is None or method == "ranked":
+            (similar,) = self._peers([taste], method)
         return self._picks(taste, similar, *self._choose(taste, similar, method, count))
 
     def lists(self, tastes: Sequence[Taste], method: str, count: int) -> list[Ints]:

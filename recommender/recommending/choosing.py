@@ -12,8 +12,9 @@ from ontology_admin.models import Ontology
 from propagation.engine.arrays import ints
 from propagation.imports.sql import among
 from propagation.models import Event, FeedbackState, Item, Person
-from recommender.ranking import Pick, Ranker, Taste
+from recommender.ranking import Pick, Ranker, Similar, Taste
 from recommender.ranking.catalogue import TOP_TOPICS
+from recommender.ranking.peers import SIMILAR_PEOPLE
 from recommender.ranking.readers import approvals
 from recommender.recommending.rankers import catalogue_of, ranker_of
 from recommender.recommending.reasons import Reasons
@@ -78,11 +79,16 @@ class Adviser:
     def ranker(self) -> Ranker:
         return ranker_of(self.treatment)
 
+    @cached_property
+    def _similar(self) -> Similar:
+        return self.ranker.similar(self.taste)
+
     def recommend(self, method: str | None = None, count: int = 10) -> list[Recommendation]:
         if not 1 <= count <= MOST_RECOMMENDED:
             raise InputError(f"count must be from 1 to {MOST_RECOMMENDED}, not {count}.")
         method = method or self.treatment.method
-        return self._described(self.ranker.recommend(self.taste, method, count), method)
+        similar = None if method == "ranked" else self._similar
+        return self._described(self.ranker.recommend(self.taste, method, count, similar), method)
 
     def rerank(self, item_pks: Iterable[int]) -> list[Recommendation]:
         keys = list(dict.fromkeys(item_pks))
@@ -96,7 +102,9 @@ class Adviser:
         return [Topic(key, snapshot.ids[key], snapshot.labels[key], float(interest[key])) for key in keys]
 
     def similar_people(self, count: int = 10) -> list[SimilarPerson]:
-        readers, similar = self.ranker.readers, self.ranker.similar(self.taste, count)
+        readers = self.ranker.readers
+        found = self._similar if count <= SIMILAR_PEOPLE else self.ranker.similar(self.taste, count)
+        similar = Similar(found.rows[:count], found.likeness[:count])
         keys = readers.people[similar.rows].tolist()
         people = Person.objects.published(self.ontology.pk).in_bulk(keys)
         shared = (readers.shared_topics(self.taste.interest, row).tolist() for row in similar.rows)

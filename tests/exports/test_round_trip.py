@@ -110,6 +110,8 @@ def test_guesses_never_come_back_as_feedback(used, make_ontology, exported, as_f
     whole = import_table(fresh, name, exported(used, "events", as_format, guesses=True))
     assert whole.counts == {"accepted": 0, "duplicates": 60, "rejected": 1}
     assert "marked as estimated" in whole.report["rejections"][0]["reason"]
+    posted = add_feedback(fresh, [{"person": "000", "concept": "red", "estimated": True}])
+    assert "marked as estimated" in posted["rejected"][0]["error"]
 
 
 def test_events_follow_a_merge_into_an_ontology_without_the_old_concept(
