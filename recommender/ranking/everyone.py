@@ -33,7 +33,7 @@ def list_for_everyone(
     catalogue = ranker.catalogue
 
     def lists_of(some: Ints) -> list[tuple[int, Ints]]:
-        found = []
+        found: list[tuple[int, Ints]] = []
         for block in in_blocks(some, ranker.people_at_once):
             tastes = [taste_of(person) for person in block]
             found += zip((taste.key for taste in tastes), ranker.lists(tastes, method, count), strict=True)
