@@ -193,7 +193,7 @@ def test_an_undo_that_stops_halfway_counts_every_event_once(ontology, monkeypatc
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(undoing, "SWAP_ROWS", 2)
         patch.setattr(
-            undoing, "_swap", lambda batch, swaps: (die if "kept" in batch.report else swap)(batch, swaps)
+            undoing, "_swap", lambda batch, *rest: (die if "kept" in batch.report else swap)(batch, *rest)
         )
         undoing.withdraw(batches[0])
     assert events(ontology) == ONCE_EACH and batches[0].events.filter(duplicate=True).count() == 2

@@ -40,8 +40,8 @@ COVERED = {
     "studies.Respondent": "consent",
     "studies.Assignment": "trials",
 }
-# The folders that erasure scrubs file by file, and those that hold only the ontology.
-OTHER_FOLDERS = {"imports", "library", "runs", "exports", "coldstart", "sources", "releases"}
+# The folders that erasure scrubs file by file or writes anew, and those that hold only the ontology.
+OTHER_FOLDERS = {"cache", "imports", "library", "runs", "exports", "coldstart", "sources", "releases"}
 
 
 def references_to_people():
