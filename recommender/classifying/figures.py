@@ -20,11 +20,14 @@ ENOUGH_EXAMPLES = 7
 LISTED = 50
 
 _counts: Memo[dict[str, Any]] = Memo(size=8)
+_reports: Memo[tuple[str, dict[str, Any] | None]] = Memo(size=8)
 
 
 def overview(ontology: Ontology) -> dict[str, Any]:
-    settings = Classification.objects.filter(ontology=ontology).first() or Classification(ontology=ontology)
-    snapshot, report, job = snapshot_of(ontology), settings.report, settings.job
+    stored = Classification.objects.filter(ontology=ontology).defer("report")  # it lists every concept
+    settings, snapshot = stored.first() or Classification(ontology=ontology), snapshot_of(ontology)
+    job, training = settings.job, (ontology.uid, snapshot.revision, settings.trained)
+    trained_on, validation = _reports.get(training, lambda: _digested(snapshot, settings.report))
     key = ontology.uid, snapshot.revision, ontology.feedback.tags_version
     waiting = Correction.objects.filter(ontology=ontology, state=Correction.State.PROPOSED)
     inputs = inputs_of(settings, ontology.revision, ontology.feedback.tags_version)
@@ -33,12 +36,12 @@ def overview(ontology: Ontology) -> dict[str, Any]:
         "min_confidence": settings.min_confidence,
         "automatic": settings.automatic,
         "trained": settings.trained,
-        "stale": bool(report) and report["inputs"] != inputs,
+        "stale": trained_on not in ("", inputs),
         "job": job.pk if job and not job.is_finished else None,
         "error": job.error if job and job.state == Job.State.FAILED else "",
         **_counts.get(key, lambda: _count(ontology, snapshot)),
         "proposals": waiting.values("item", "concept").distinct().count(),
-        "validation": _validation(snapshot, report) if report else None,
+        "validation": validation,
         "corrected": most_corrected(ontology),
     }
 
@@ -96,6 +99,10 @@ def _short_of_examples(snapshot: Snapshot, examples: Counter[int]) -> dict[str, 
     short = few + [key for key in leaves if key not in examples]
     listed = [{**snapshot.describe_with_parent(key), "examples": examples[key]} for key in short[:LISTED]]
     return {"short": listed, "short_count": len(short), "enough_examples": ENOUGH_EXAMPLES}
+
+
+def _digested(snapshot: Snapshot, report: dict[str, Any]) -> tuple[str, dict[str, Any] | None]:
+    return (report["inputs"], _validation(snapshot, report)) if report else ("", None)
 
 
 def _validation(snapshot: Snapshot, report: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from propagation.engine.arrays import Floats, Ints, entries, floats, ints
+from propagation.engine.arrays import Floats, Ints, entries, floats
 
 from .catalogue import Catalogue
 from .readers import Readers, Similar
@@ -48,9 +48,9 @@ class Standing:
 
     def overlap(self, places: Ints) -> tuple[Ints, Floats]:
         """Who read any of these items; and how many, against the root of all that they read."""
-        cells = entries(self._by_item.indptr, places[places >= 0])
-        rows, counts = np.unique(self._by_item.indices[cells], return_counts=True)
-        return ints(rows), counts * self._damping[rows]
+        counts = np.bincount(self._by_item[:, places[places >= 0]].indices)
+        rows = np.flatnonzero(counts > 0)
+        return rows, counts[rows] * self._damping[rows]
 
     def read_by(self, similar: Similar) -> Ints:
         cells = entries(self._read.indptr, similar.rows)

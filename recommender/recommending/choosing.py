@@ -70,7 +70,8 @@ class Adviser:
         met = np.append(
             group.history.log.item, ints(list(scores.exclude(item=None).values_list("item", flat=True)))
         )
-        seen = np.unique(met[met >= 0])
+        met = np.sort(met[met >= 0])
+        seen = met[np.diff(met, prepend=-1) > 0]  # several times quicker than np.unique
         _, liked, _ = approvals(group.history.log, setup.weights, setup.at)
         taste = Taste(group.profile.interest, seen, self.person.pk, liked)
         return taste.as_drawn(group.evidence, 0, flat=self.treatment.flat)

@@ -12,7 +12,7 @@ class Reasons:
     def __init__(self, group: Group, taste: Taste, top_topics: list[int]) -> None:
         self._group, self._taste, self._top = group, taste, top_topics
         self._labels = group.setup.snapshot.labels
-        self._direct = set(group.evidence.concept[group.evidence.feedback > 0].tolist())
+        self._direct = group.evidence.concept[group.evidence.feedback > 0]
         self._sources: dict[int, int | None] = {}
 
     def of(self, pick: Pick, method: str) -> str:
