@@ -71,6 +71,7 @@ class Bench:
 
     def figures(self) -> Iterator[Figure]:
         compile_kernels()
+        Job.objects.filter(state__in=Job.UNFINISHED).delete()  # of a run that was interrupted
         for interface, what, measure in self._everything():
             if self.only.search(f"{interface} {what}") and (
                 figure := self._watched(interface, what, measure)

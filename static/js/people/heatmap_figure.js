@@ -46,12 +46,13 @@ export function heatmapFigure({ rows, concepts, values, band, colour_limit: limi
   const [top, bottom] = [rows[0].first - 0.5, lastOf(rows.at(-1)) + 0.5];
   const diverges = relative || values.some((row) => row.some((value) => value < 0));
   const labels = concepts.map((concept) => plain(clipped(concept.label, 80)));
+  const rowNames = rows.map(rowName);
   const reading = (value) => (relative ? `${signed(value)} against everyone` : short(value));
   const cells = {
     type: "heatmap",
     z: values,
     y: [...rows.map((row) => row.first - 0.5), bottom],
-    hovertext: values.map((row, y) => row.map((value, x) => `<b>${rowName(rows[y])}</b><br>${labels[x]}: ${reading(value)}`)),
+    hovertext: values.map((row, y) => row.map((value, x) => `<b>${rowNames[y]}</b><br>${labels[x]}: ${reading(value)}`)),
     hoverinfo: "text",
     zmin: diverges ? -limit : 0,
     zmax: limit,
