@@ -72,7 +72,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         filled_site("hp", options.keep or Path(scratch)).serving("--processes", "2") as site,
     ):
-        site.settle()
+        site.settle(quiet=35)  # the scheduler looks for a due daily run every 30 seconds
         asyncio.run(load(site, "", profiles, 1))
         print(f"{f'{CLIENTS} clients':24}{'a second':>10}{'median ms':>10}{'95th ms':>10}{'CPU ms':>10}")
         for title, paths in {"baseline": itertools.repeat(CALLS), "profile": profiles}.items():
