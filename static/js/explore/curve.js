@@ -19,7 +19,7 @@ function figure({ distances, shares, saved_shares: savedShares }, { model, k, ma
   if (cut !== null) x.push(cut, cut) && y.push(Math.exp(-k * cut), 0);
   const faint = { mode: "lines", hoverinfo: "skip" };
   const beyond = () => [
-    { ...faint, x: distances, y: shares, line: { color: token("line-strong"), width: 1 } },
+    { ...faint, x: [cut, ...distances.slice(within)], y: [y.at(-2), ...shares.slice(within)], line: { color: token("line-strong"), width: 1 } },
     { x: [cut], y: [0.92], mode: "text", text: [" maxP"], textposition: cut > distances.at(-1) * 0.8 ? "middle left" : "middle right", hoverinfo: "skip" },
     { ...faint, x: [cut, cut], y: [0, 1], line: { color: token("danger"), width: 1, dash: "dash" } },
   ];
