@@ -53,11 +53,11 @@ def wine(site, page):
 
 def test_from_dropped_files_to_an_explained_what_if(page, site):
     files = {"events.csv": EVENTS, "concepts.csv": WINE, "items.csv": ITEMS}
-    page.get_by_label("Name", exact=True).fill("Cellar")
+    page.get_by_label("Name", exact=True).fill("Dropped")
     page.locator("[type=file]").set_input_files(
         [{"name": name, "mimeType": "text/csv", "buffer": content} for name, content in files.items()]
     )
-    page.wait_for_url("**/o/cellar/data/")
+    page.wait_for_url("**/o/dropped/data/")
     page.get_by_role("button", name="Import 2 files").click()
     page.get_by_role("main").get_by_role("link", name="Explore").first.click()
     painted(page, "person=ann")
@@ -77,7 +77,7 @@ def test_from_dropped_files_to_an_explained_what_if(page, site):
     why = page.get_by_role("region", name="Why")
     expect(why).to_contain_text("Why Nebbiolo?")
     expect(why).to_contain_text("via Barbera → Red wine")
-    assert site.call("GET", "ontologies/cellar/contexts/")[0]["parameters"]["max_p"] is None
+    assert site.call("GET", "ontologies/dropped/contexts/")[0]["parameters"]["max_p"] is None
 
 
 def test_saving_a_what_if_in_place_and_as_a_new_context(page, site, wine):
