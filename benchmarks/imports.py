@@ -100,6 +100,7 @@ def api_batches(ontology: Any) -> None:
 
     token = issue_token(User.objects.create_superuser("benchmark"), "benchmark")
     client = Client(headers={"Authorization": f"Bearer {token}", "Host": "localhost"})
+    client.get("/healthz")  # loads the views, as a web process does when it starts
     for size, has_ids in (1000, False), (1000, True), (1, True):
         keys, times = ("person", "concept", "action", "time", "id")[: 4 + has_ids], []
         for call in range(CALLS):

@@ -42,7 +42,7 @@ def ontologies_of(user: "Account") -> QuerySet[Ontology]:
 
 def ontology_named(slug: str) -> Ontology:
     """For commands, whose user may do everything."""
-    ontology = published().filter(slug=slug).first()
+    ontology = _published_as.one(slug)
     if ontology is None:
         known = ", ".join(published().values_list("slug", flat=True)) or "none yet"
         raise InputError(f"There is no ontology “{slug}”. There are: {known}.")

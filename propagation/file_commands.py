@@ -26,6 +26,7 @@ from propagation.engine import (
     Scope,
     Tags,
 )
+from propagation.engine.arrays import numbered
 from propagation.reading import FeedbackRows, Interpretation, interpret, open_table, read_feedback, read_items
 from propagation.reading.interpretation import DATE_ORDERS, fold_action
 from propagation.reading.numbers import parse_number
@@ -202,7 +203,7 @@ def _load_items(options: argparse.Namespace, names: NameIndex) -> tuple[dict[str
         report_bad_rows(options.items, records.bad_rows, options.skip_bad_rows)
         described = records.fields
     tags = [(item, *tag) for item, fields in enumerate(described.values()) for tag in fields["tags"].items()]
-    return _numbered(described), Tags(*np.array(tags, float).reshape(-1, 3).T)
+    return _places(described), Tags(*np.array(tags, float).reshape(-1, 3).T)
 
 
 def _load_feedback(
@@ -222,7 +223,7 @@ def _load_feedback(
     return rows, interpretation
 
 
-def _numbered(names: Iterable[str]) -> dict[str, int]:
+def _places(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names))}
 
 
@@ -236,15 +237,14 @@ def _event_log(rows: FeedbackRows) -> tuple[EventLog, dict[str, int]]:
     if any(rows.id):
         first: dict[str, int] = {}
         kept &= [not name or first.setdefault(name, row) == row for row, name in enumerate(rows.id)]
-    people = _numbered(compress(rows.person, kept))
-    action_names = [action or "" for action in rows.action]
-    actions = _numbered(action_names)
+    people = _places(compress(rows.person, kept))
+    actions, codes = numbered(action or "" for action in rows.action)
     log = EventLog(
         person=np.array([people.get(person, 0) for person in rows.person]),
         concept=np.nan_to_num(concept, nan=-1).astype(int),
         item=np.nan_to_num(item, nan=-1).astype(int),
-        action=np.array(list(map(actions.__getitem__, action_names))),
-        actions=list(actions),
+        action=codes,
+        actions=actions,
         value=value,
         rating=rating,
         low=low,

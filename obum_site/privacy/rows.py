@@ -6,7 +6,7 @@ from django.db.models import Exists, Min, OuterRef
 
 from ontology_admin.models import Ontology
 from propagation.imports.sql import among
-from propagation.imports.summary import summarised
+from propagation.imports.summary import forget_spans, summarised
 from propagation.imports.writer import locked
 from propagation.models import Batch, Description, Erasure, Event, FeedbackState, Item, Person
 from recommender.classifying.corrections import PRIVATE
@@ -70,6 +70,7 @@ def _delete_people(keys: Collection[int]) -> bool:
     holders = people, events, Description.objects.filter(person__in=among(keys))
     batches = {key for rows in holders for key in rows.values_list("batch", flat=True).distinct()}
     Correction.objects.filter(person__in=among(keys), state__in=PRIVATE).delete()
+    forget_spans(events)
     events.delete()
     people.delete()
     if batches:

@@ -1,5 +1,8 @@
 """Array types, the compiler settings, and grouped lists in compressed-row form."""
 
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -29,6 +32,13 @@ def floats(values: Any) -> Floats:
 def _plain(values: Any, dtype: type) -> Any:
     array: Any = np.ascontiguousarray(values, dtype)
     return array if array.flags.writeable else array.copy()
+
+
+def numbered(names: Iterable[Any]) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct names as they first come, and each name's place among those."""
+    place: dict[Any, int] = defaultdict(itertools.count().__next__)
+    numbers = np.fromiter(map(place.__getitem__, names), np.int32)
+    return list(place), numbers
 
 
 @kernel

@@ -9,10 +9,10 @@ that grow with the table, which keeps the pages rewritten for each row about lev
 """
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,10 @@ from django.db.models import F, Max, QuerySet
 from numpy.typing import NDArray
 
 from core.bulk import insert_rows
+from propagation.engine.arrays import numbered
 from propagation.imports.fingerprints import Fingerprints, fingerprints_of
 from propagation.imports.sql import among, cache_for, one_of
+from propagation.imports.summary import spans_among, widen_summary
 from propagation.imports.writer import Subject, Writer, hidden, keys_of
 from propagation.models import Batch, Event, FeedbackState, Item, Person
 from propagation.reading import FeedbackRows
@@ -30,6 +32,7 @@ from propagation.reading import FeedbackRows
 PLAIN_FIELDS = ("concept", "value", "rating", "low", "high", "quality")
 EVENTS_PER_GROWTH = 1_200_000
 MOST_GROWTH = 6  # other writers wait for a chunk
+FEWEST_FOR_SPANS = 100  # fewer events are read about as quickly as a note of their spans
 
 
 class EventWriter(Writer):
@@ -61,9 +64,7 @@ class EventWriter(Writer):
     @cached_property
     def _numbered_people(self) -> tuple[list[str], NDArray[np.int32]]:
         """The people's ids, and each row's place among them. New people come in file order."""
-        place: dict[str, int] = defaultdict(count().__next__)
-        numbers = np.fromiter(map(place.__getitem__, self.rows.person), np.int32)
-        idents = list(place)
+        idents, numbers = numbered(self.rows.person)
         if self.size <= self.chunk_rows:
             return idents, numbers
         stored = keys_of(self._everyone, idents)
@@ -158,13 +159,13 @@ class EventWriter(Writer):
             state.tags_version += 1
         if Person.objects.filter(batch=batch).exists():
             state.people_version += 1
-        actions = Counter(filter(None, compress(self.rows.action, counted.tolist())))
-        state.actions = sorted({*state.actions, *actions})
-        batch.report |= {"people": len(self.people), "actions": dict(actions.most_common(100))}
-        if len(moments := self._numbers["time"][counted]):
-            times = [float(moments.min()), float(moments.max())]
-            times += [end for end in (state.oldest_event, state.newest_event) if end is not None]
-            state.oldest_event, state.newest_event = min(times), max(times)
+        actions = list(compress(self.rows.action, counted.tolist()))
+        commonest = Counter(filter(None, actions)).most_common(100)
+        batch.report |= {"people": len(self.people), "actions": dict(commonest)}
+        spans = spans_among(actions, self._numbers["time"][counted])
+        widen_summary(state, spans)
+        if self.size >= FEWEST_FOR_SPANS and state.epoch == self.epoch:  # or some may have been erased
+            batch.spans = spans
 
     def _catch_up(self, state: FeedbackState) -> None:
         """Mend the marks if other batches were published or undone while this one was written."""

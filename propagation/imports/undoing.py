@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Max, Q, QuerySet
 
 from propagation.imports.descriptions import SUBJECTS, rebuild
-from propagation.imports.sql import among, update_rows
+from propagation.imports.sql import among, one_of, update_rows
 from propagation.imports.summary import UNLOCKED_TRIES, Span, published_between, set_summary, spans_of
 from propagation.imports.writer import Subject, hidden, locked
 from propagation.models import Batch, Description, Event, FeedbackState, Item, Person, Tag
@@ -47,7 +47,7 @@ def _hide(batch: Batch, remainder: Remainder, state: FeedbackState) -> None:
     if batch.kind not in SUBJECTS:
         _swap(batch, _swaps(batch, newer), state)
     _survey(batch, newer, remainder)
-    batch.version, batch.state = None, Batch.State.UNDONE
+    batch.version, batch.spans, batch.state = None, None, Batch.State.UNDONE
     batch.save()
     if batch.kind in SUBJECTS:
         model = SUBJECTS[batch.kind]
@@ -105,6 +105,8 @@ def _swap(batch: Batch, swaps: list[Swap], state: FeedbackState) -> None:
         leaving, heirs = zip(*swaps, strict=True)
         Event.objects.filter(pk__in=among(leaving)).update(duplicate=True)
         Event.objects.filter(pk__in=among(heirs)).update(duplicate=False)
+        changed = Event.objects.filter(pk__in=among(leaving + heirs)).values("batch")
+        Batch.objects.filter(pk__in=changed).update(spans=None)
 
 
 def _survey(batch: Batch, others: QuerySet[Batch], remainder: Remainder) -> None:
@@ -115,8 +117,8 @@ def _survey(batch: Batch, others: QuerySet[Batch], remainder: Remainder) -> None
         name = model.__name__.lower()
         keys = set(model.objects.filter(batch=batch).values_list("pk", flat=True))
         for source in (Event, Description) if keys else ():
-            referring = source.objects.filter(batch__in=others).values_list(name).annotate(Max("batch"))
-            heirs |= {key: heir for key, heir in referring if key in keys}
+            referring = source.objects.filter(one_of(name, keys), batch__in=others)
+            heirs |= dict(referring.values_list(name).annotate(Max("batch")))
 
 
 def _hand_over(model: Subject, batch: Batch, heirs: dict[int, int]) -> None:

@@ -80,6 +80,8 @@ class Batch(models.Model):
     duplicates = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
     report = models.JSONField(default=dict)
+    # For a long batch, each action with the first and last time of the events that count. Null if unknown.
+    spans = models.JSONField(null=True)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

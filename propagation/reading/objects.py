@@ -1,6 +1,7 @@
 """A JSON list from the API as a table, so that its rows pass the same checks as a file's."""
 
 from collections import defaultdict
+from itertools import chain, compress
 from typing import Any
 
 from core import limits
@@ -20,19 +21,20 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
         raise InputError("Send a JSON list with one object for each row.")
     if len(objects) > limits.BATCH_ROWS:
         raise InputError(f"Send at most {limits.BATCH_ROWS:,} rows at a time, or import a file.")
-    spellings = _spellings(set().union(*(row for row in objects if isinstance(row, dict))), kind)
     reasons = {
         index: "the row is not a JSON object" for index, row in enumerate(objects) if type(row) is not dict
     }
     rows: list[dict[str, Any]] = [{} if index in reasons else row for index, row in enumerate(objects)]
+    keys = set(chain.from_iterable(rows))
+    spellings = _spellings(keys, kind)
     columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
     if kind == "feedback":
-        reasons |= {index: GUESS for index, row in enumerate(rows) if row.get("estimated") in (True, "true")}
+        marked = enumerate(rows if "estimated" in keys else ())
+        reasons |= {index: GUESS for index, row in marked if row.get("estimated") in (True, "true")}
         _reject_blank_scores(rows, spellings, reasons)
-    kept = [index for index in range(len(rows)) if index not in reasons]
-    table = Table(
-        "The request", "jsonl", list(spellings), [[cells[i] for i in kept] for cells in columns], kept
-    )
+    kept = [index not in reasons for index in range(len(rows))]
+    usable = [list(compress(cells, kept)) for cells in columns]
+    table = Table("The request", "jsonl", list(spellings), usable, list(compress(range(len(rows)), kept)))
     table.bad_rows = [BadRow(index, reason) for index, reason in reasons.items()]
     return table, Interpretation(kind, {name: name for name in spellings})
 

@@ -87,7 +87,7 @@ def _import(respondent: Respondent, answers: list[Answer]) -> None:
 
 
 def _retract(respondents: QuerySet[Respondent]) -> None:
-    """Undoing a batch reads all of the ontology's events, so theirs are first gathered into one."""
+    """Undoing a batch goes through all the others, so theirs are first gathered into one."""
     links = Respondent.batches.through.objects.filter(respondent__in=respondents)
     batches = Batch.objects.filter(pk__in=links.values("batch"), version__isnull=False)
     respondents.update(person=None)
