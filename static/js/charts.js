@@ -1,11 +1,21 @@
-// Plotly in the site's colours. A page that imports this includes "core/plotly.html" in its head.
+// Plotly in the site's colours. A page that opens with a chart includes "core/plotly.html" in its head.
 
-import { el } from "./dom.js";
+import { byId, el } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: true, doubleClick: "reset" };
 const SERIES = 8;
 const colours = new Map();
 const repaints = new Map();
+let loading;
+
+const loadScript = (src) => new Promise((onload, reject) =>
+  document.head.append(el("script", { src, onload, onerror: () => reject(new Error("The charts could not be loaded. Reload the page.")) })));
+
+/** Plotly measures text, so it needs the font too. */
+const loadPlotly = () => (loading ??= Promise.all([loadScript(new URL("../plotly/plotly.min.js", import.meta.url)), document.fonts.ready]));
+
+// It takes a third of a second to start, so the page first shows itself and asks for its numbers.
+if (byId("plotly")) requestAnimationFrame(() => setTimeout(loadPlotly));
 
 /** A colour token of obum.css, such as "accent", in the current theme. */
 export function token(name) {
@@ -44,7 +54,8 @@ function template() {
 }
 
 /** Draws `build()`, which gives {data, layout, config}, and again whenever the theme changes. */
-export function draw(element, build) {
+export async function draw(element, build) {
+  await loadPlotly();
   const paint = () => {
     const { data, layout = {}, config = {} } = build();
     return Plotly.react(element, data, { template: template(), ...layout }, { ...CONFIG, ...config });
@@ -53,7 +64,7 @@ export function draw(element, build) {
   return paint();
 }
 
-export const downloadImage = (element, filename) => Plotly.downloadImage(element, { format: "png", filename, scale: 2 });
+export const downloadImage = (element, filename) => element.data && Plotly.downloadImage(element, { format: "png", filename, scale: 2 });
 
 document.addEventListener("theme-changed", () => {
   colours.clear();

@@ -7,10 +7,6 @@ const ROW_HEIGHT = 16;
 const AXES_HEIGHT = 145;
 const VIEWS = { both: "Before and after", difference: "Difference" };
 
-let plotly;
-const loadPlotly = () => (plotly ??= window.Plotly ?? new Promise((onload, onerror) =>
-  document.head.append(el("script", { src: new URL("../../plotly/plotly.min.js", import.meta.url), onload, onerror }))));
-
 export async function impactHeatmap(element, heatmap) {
   const chart = el("div", { style: `height: ${heatmap.columns.length * ROW_HEIGHT + AXES_HEIGHT}px` });
   const paint = (view) => draw(chart, () => figure(heatmap, view));
@@ -18,8 +14,7 @@ export async function impactHeatmap(element, heatmap) {
     oninput: (event) => event.stopPropagation(), onchange: (event) => (event.stopPropagation(), paint(view)) }), title);
   const title = heatmap.rows.length > 1 ? `The ${heatmap.of} affected most` : "Everyone's mean";
   fill(element, el("div", { class: "row spread" }, el("h3", {}, title), el("div", { class: "segmented" }, Object.entries(VIEWS).map(choice))), chart);
-  await loadPlotly();
-  if (chart.isConnected) paint("both");
+  await paint("both");
 }
 
 /** Ticks stand at positions, since two concepts may share a label. */

@@ -46,11 +46,12 @@ const refresh = oneAtATime(async (refined) => {
   clearTimeout(slowTimer);
   slowTimer = null;
   page.classList.remove("stale", "slow");
+  const rest = "painted" in page.dataset ? 400 : 0; // nobody is dragging a slider on a page that has just opened
   page.dataset.painted = query;
   document.dispatchEvent(new CustomEvent("explore-painted", { detail: { answer, query } }));
   clearTimeout(crowdTimer);
   if (answer.crowd && answer.crowd.state !== "ready") crowdTimer = setTimeout(refresh, 2000);
-  if (answer.is_provisional) refineTimer = setTimeout(refine, 400, `${state}`); // with the focus set above
+  if (answer.is_provisional) refineTimer = setTimeout(refine, rest, `${state}`); // with the focus set above
   // The curve waits until the browser has shown the chart.
   cancelAnimationFrame(curveTimer);
   curveTimer = requestAnimationFrame(() => setTimeout(paintCurve, 0, answer));

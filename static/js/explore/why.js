@@ -60,7 +60,7 @@ function table({ why, parameters }) {
       el("td", { title: source.label }, source.concept ? el("button", { class: "link", onclick: () => reveal(source.concept) }, source.label) : "Everyone"),
       el("td", { class: "muted", title: source.path.join(" → ") }, KINDS[source.kind] ?? way(source.path)),
       number(source.concept && short(source.feedback)), number(source.kind === "propagated" && source.distance !== null && short(source.distance)), share(source));
-  const columns = [["Source", "22%"], ["Path"], ["Feedback", "72px"], [parameters.model === "decay" ? "Steps" : "Distance", "68px"], ["Adds", "80px"]];
+  const columns = [["Source", "22%"], ["Path"], ["Feedback", "72px"], [parameters.model === "decay" ? "Steps" : "Distance", "68px"], ["Adds", "88px"]];
   return el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Sources" }, el("table", { class: "table" },
     el("thead", {}, el("tr", {},
       columns.map(([text, width], at) => el("th", { class: at > 1 && "number", title: COLUMN_HELP[text], style: width && `width: ${width}` }, text)),

@@ -17,6 +17,7 @@ const chart = byId("heatmap");
 const pages = byId("heatmap-page").dataset;
 const rowPixels = Math.max(100, chart.clientHeight - MARGIN.t - MARGIN.b);
 let shown = null; // the answer on screen, with the query that it answers
+let isListening = false;
 
 const people = (number) => plural(number, "person", "people");
 const personPage = (person) => withQuery(pages.person, { person, ...pick("context", "at") });
@@ -79,9 +80,9 @@ function showSelection() {
 
 async function paint() {
   showSelection();
-  const isFirst = !chart.on;
   await draw(chart, () => heatmapFigure(shown, { relative: isRelative(), selected: selectedRange() }));
-  if (!isFirst) return;
+  if (isListening) return;
+  isListening = true;
   chart.on("plotly_clickannotation", ({ index }) => shown.concepts[index].children && open(shown.concepts[index].concept));
   chart.on("plotly_selected", (dragged) => dragged?.range && select(...dragged.range.y.map(Math.round)));
   chart.on("plotly_click", ({ points: [point] }) => {
