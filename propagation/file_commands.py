@@ -26,7 +26,7 @@ from propagation.engine import (
     Scope,
     Tags,
 )
-from propagation.engine.arrays import numbered
+from propagation.engine.arrays import ints, numbered
 from propagation.reading import FeedbackRows, Interpretation, interpret, open_table, read_feedback, read_items
 from propagation.reading.interpretation import DATE_ORDERS, fold_action
 from propagation.reading.numbers import parse_number
@@ -243,7 +243,7 @@ def _event_log(rows: FeedbackRows) -> tuple[EventLog, dict[str, int]]:
         person=np.array([people.get(person, 0) for person in rows.person]),
         concept=np.nan_to_num(concept, nan=-1).astype(int),
         item=np.nan_to_num(item, nan=-1).astype(int),
-        action=codes,
+        action=ints(codes),
         actions=actions,
         value=value,
         rating=rating,

@@ -45,7 +45,7 @@ def forget_spans(events: QuerySet[Event]) -> None:
     outdated = [
         key
         for key, spans in holders.values_list("pk", "spans")
-        if any((key, action, end) in leaving for action, *ends in spans for end in ends)
+        if any((key, action, end) in leaving for action, *ends in spans or () for end in ends)
     ]
     Batch.objects.filter(one_of("pk", outdated)).update(spans=None)
 

@@ -14,7 +14,8 @@ METHODS = {
     "boosted-knn-50": "Boosted nearest neighbours, 50 terms a concept",
 }
 MANY_EXAMPLES = 3000
-MOST_HELD_OUT = 20_000  # each is scored against every class; these give the accuracy to within 0.01
+MOST_HELD_OUT = 20_000  # these give the accuracy to within 0.01
+MOST_HELD_SCORES = 300_000_000  # each is scored against every class, so very many classes allow fewer
 
 
 class Outcome(NamedTuple):
@@ -68,7 +69,8 @@ def _folds(task: Task, authors: dict[int, str]) -> list[Fold]:
     classes = task.truth.indices[task.truth.indptr[examples]]
     is_sole = task.truth.sum(axis=0)[classes] == 1
     lot = np.random.default_rng(0).random(len(examples))
-    order, is_asked = np.lexsort((lot, classes)), lot.argsort().argsort() < MOST_HELD_OUT
+    held_out = min(MOST_HELD_OUT, MOST_HELD_SCORES // len(task.concepts))
+    order, is_asked = np.lexsort((lot, classes)), lot.argsort().argsort() < held_out
     dealt: dict[str | int, int] = {}
     place = np.zeros(len(examples), np.int64)
     for position in order[~is_sole[order]].tolist():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -30,8 +31,9 @@ ROWS_PER_LOOK = 100_000
 def recommendations(request: OntologyRequest, ontology: Ontology) -> HttpResponse:
     """Looking here logs no showing: the person has seen nothing."""
     ident, context = request.GET.get("person") or _someone(ontology), request.GET.get("context")
-    job, subscriptions = latest_job(ontology), Subscription.objects.filter(person__ontology=ontology)
-    run = usable_run(ontology)
+    job, run = latest_job(ontology), usable_run(ontology)
+    # Given a join instead, SQLite goes through every person.
+    subscriptions = Subscription.objects.filter(Exists(ontology.people.filter(pk=OuterRef("person"))))
     page: dict[str, Any] = {
         "ident": ident,
         "context": context,

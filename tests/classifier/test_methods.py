@@ -40,8 +40,9 @@ def simulated(sizes, seed=0, signal=0.2):
     return [(text(concept), concept) for concept, size in sizes.items() for _ in range(size)]
 
 
-def test_of_very_many_examples_a_sample_is_tested_and_all_are_learned_from(monkeypatch):
-    monkeypatch.setattr(classifying, "MOST_HELD_OUT", 30)
+@pytest.mark.parametrize(("limit", "most"), [("MOST_HELD_OUT", 30), ("MOST_HELD_SCORES", 3 * 30)])
+def test_of_very_many_examples_a_sample_is_tested_and_all_are_learned_from(monkeypatch, limit, most):
+    monkeypatch.setattr(classifying, limit, most)
     examples = simulated({"tea": 50, "soap": 50}, signal=0.5)
     task = task_of([*examples, ("arabica beans", "coffee")], ["arabica"])
     figures = validation(task, classify(task), 0)

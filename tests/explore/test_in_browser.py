@@ -165,3 +165,27 @@ def test_the_demo_fits_a_laptop_window(page):
         1440,
         900,
     ]
+
+
+def test_the_page_brings_the_typeface_that_its_labels_fit(page):
+    page.goto("/o/demo/explore/")
+    page.wait_for_selector(".explore[data-painted]")
+    assert "Inter" in page.evaluate(
+        "[...document.fonts].filter(f => f.status == 'loaded').map(f => f.family)"
+    )
+    labels = page.locator(".what-if label, .why th")
+    assert not labels.evaluate_all(
+        "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText)"
+    )
+
+
+def test_a_slow_plotly_holds_up_neither_the_numbers_nor_later_clicks(page):
+    held = []
+    page.route("**/plotly.min.js", lambda route: held.append(route))
+    with page.expect_response("**/api/v1/ontologies/demo/explore/**"):
+        page.goto("/o/demo/explore/", wait_until="commit")
+    page.unroute("**/plotly.min.js")  # which lets the held request through
+    page.wait_for_selector(".explore[data-painted]")
+    assert held
+    click_cell(page, "Cheese")
+    expect(page.get_by_role("region", name="Why")).to_contain_text("Why Cheese?")
