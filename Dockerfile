@@ -1,10 +1,10 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.15-slim-trixie AS build
 COPY requirements.txt /source/
 RUN python -m venv /opt/obum && /opt/obum/bin/pip install --no-cache-dir -r /source/requirements.txt
 COPY . /source/
 RUN /opt/obum/bin/pip install --no-cache-dir /source
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim-trixie
 # Java runs the reasoner, and Ghostscript reads PostScript.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends default-jre-headless ghostscript \

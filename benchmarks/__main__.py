@@ -125,7 +125,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o711)  # PostgreSQL may run as another user
         folder = (options.keep or Path(scratch)).resolve()
-        figures = [one for name in names if name in SITES for one in measure(name, folder / name, options)]
+        figures = [*measure(name, folder / name, options) for name in names if name in SITES]
     for line in too_much_growth(figures, "tenth", "large"):
         print("Grows faster than the data:", line)
     if options.json:

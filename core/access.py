@@ -1,19 +1,16 @@
 """What each role may do."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
+lazy from django.contrib.auth.models import AnonymousUser, User
 
 from core.models import Grant, Role
 from core.prepared import Prepared
 
-if TYPE_CHECKING:
-    from django.contrib.auth.models import AnonymousUser, User
-
-    Account = User | AnonymousUser
+type Account = User | AnonymousUser
 
 
 class Ability(StrEnum):
@@ -37,12 +34,12 @@ ABILITIES: dict[str, frozenset[Ability]] = {
 }
 
 
-def abilities_of(user: "Account", ontology_id: int) -> frozenset[Ability]:
+def abilities_of(user: Account, ontology_id: int) -> frozenset[Ability]:
     if user.is_superuser:
         return ABILITIES[Role.ADMIN]
     if not user.is_authenticated:
         return frozenset()
-    return frozenset(ability for (role,) in _roles.rows(user.pk, ontology_id) for ability in ABILITIES[role])
+    return frozenset(*ABILITIES[role] for (role,) in _roles.rows(user.pk, ontology_id))
 
 
 @Prepared
@@ -58,7 +55,7 @@ def require(abilities: frozenset[Ability], needed: Ability) -> None:
         raise PermissionDenied(f"Your role does not let you {needed}.")
 
 
-def may_create_ontologies(user: "Account") -> bool:
+def may_create_ontologies(user: Account) -> bool:
     if not user.is_authenticated:
         return False
     return user.is_superuser or Grant.objects.filter(user=user).exclude(role=Role.PARTICIPANT).exists()

@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin import ActionLocation
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
@@ -155,8 +156,11 @@ class TokenAdmin(ForSiteAdmins, admin.ModelAdmin[Token]):
     def works(self, token: Token) -> bool:
         return token.user.is_active and not (token.expires and token.expires <= timezone.now())
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        return {name: action for name, action in super().get_actions(request).items() if name in self.actions}
+    def get_actions(
+        self, request: HttpRequest, action_location: ActionLocation = ActionLocation.CHANGE_LIST
+    ) -> dict[str, Any]:
+        offered = super().get_actions(request, action_location)
+        return {name: action for name, action in offered.items() if name in self.actions}
 
     @admin.action(description="Revoke the selected tokens", permissions=["delete"])
     def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> None:

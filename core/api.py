@@ -12,6 +12,7 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
+lazy from rest_framework.views import exception_handler  # it reads the settings that name us
 
 from core.errors import ConflictError, InputError
 
@@ -59,8 +60,6 @@ def _check_nested(name: str, value: Any) -> None:
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     """Every error is `{"detail": one readable message}`."""
-    from rest_framework.views import exception_handler  # importing it reads the settings that name us
-
     if isinstance(error, InputError):
         return _refusal(str(error), 409 if isinstance(error, ConflictError) else 400)
     if isinstance(error, ValidationError):

@@ -3,22 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from django.db.models import Value
 from django.db.models.functions import Replace
 from django.http import HttpRequest, HttpResponse
 
+from core.access import Account
 from core.models import AuditEntry
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 Action = AuditEntry.Action
 FORGOTTEN = "(erased)"
 
 # A function, because an API view learns its account only after the middleware has run.
-_actor: ContextVar[Callable[[], "Account | None"]] = ContextVar("actor", default=lambda: None)
+_actor: ContextVar[Callable[[], Account | None]] = ContextVar("actor", default=lambda: None)
 
 
 class Audited(Protocol):
@@ -28,7 +26,7 @@ class Audited(Protocol):
     slug: str
 
 
-def record(action: Action, detail: str, *, user: "Account | None", ontology: Audited | None = None) -> None:
+def record(action: Action, detail: str, *, user: Account | None, ontology: Audited | None = None) -> None:
     """Call within the change's own transaction. `detail` outlives erasure, so it holds no person's id."""
     is_account = user is not None and user.is_authenticated
     AuditEntry.objects.create(
@@ -48,13 +46,13 @@ def forget_account(username: str) -> None:
     )
 
 
-def actor() -> "Account | None":
+def actor() -> Account | None:
     """The account on whose behalf this code runs. None in a command."""
     return _actor.get()()
 
 
 @contextmanager
-def acting_as(account: Callable[[], "Account | None"]) -> Iterator[None]:
+def acting_as(account: Callable[[], Account | None]) -> Iterator[None]:
     before = _actor.set(account)
     try:
         yield

@@ -1,7 +1,7 @@
 """Writing many rows quickly on either database."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import batched
 from typing import Any
 
 from django.db import connection, models
@@ -20,8 +20,8 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
                 for row in rows:
                     copy.write_row(row)
         else:
-            remaining, marks = iter(rows), f"({','.join('?' * len(fields))})"
-            while block := list(islice(remaining, ROWS_PER_STATEMENT)):
+            marks = f"({','.join('?' * len(fields))})"
+            for block in batched(rows, ROWS_PER_STATEMENT, strict=False):
                 # OR FAIL spares a copy of each page for undoing one statement. The transaction undoes all.
                 statement = f"INSERT OR FAIL INTO {target} VALUES {','.join([marks] * len(block))}"
-                connection.connection.execute(statement, list(chain.from_iterable(block)))
+                connection.connection.execute(statement, [*row for row in block])

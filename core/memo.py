@@ -3,16 +3,13 @@
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from threading import Lock, RLock
-from typing import Generic, TypeVar
 from weakref import WeakValueDictionary
-
-Value = TypeVar("Value")
 
 # After this a waiting thread goes ahead, since the one that it waits for may need a lock that it holds.
 PATIENCE_SECONDS = 10
 
 
-class Memo(Generic[Value]):
+class Memo[Value]:
     """Keeps the most recently used values. A key must name every input of its value."""
 
     def __init__(self, size: int) -> None:

@@ -10,15 +10,11 @@ from django.utils.deprecation import MiddlewareMixin
 from core import limits
 from core.errors import InputError
 
-CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
 MOST_DIGITS = 4000  # int() raises a little above this
 
 
 class ProtectionMiddleware(MiddlewareMixin):
-    """Refuses oversized requests unread, and keeps answers out of shared caches and foreign scripts out."""
+    """Refuses oversized requests unread, and keeps answers out of shared caches."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         is_upload = request.content_type == "multipart/form-data"
@@ -32,7 +28,6 @@ class ProtectionMiddleware(MiddlewareMixin):
         return None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         response.headers.setdefault("Cache-Control", "private, no-cache")
         return response
 

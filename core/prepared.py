@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from inspect import signature
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import FETCH_ONE, Expression, Field, Model, QuerySet
 from django.db.models.query import get_related_populators
-
-Row = TypeVar("Row", bound=Model)
 
 
 class _Argument(Expression):
@@ -27,7 +25,7 @@ class _Compiled(NamedTuple):
     converters: Any
 
 
-class Prepared(Generic[Row]):
+class Prepared[Row: Model]:
     """Decorates a function that returns a queryset, and that uses its arguments only as values in filters.
 
     They reach the database as they are, so they must be texts or whole numbers of up to 64 bits.
@@ -51,7 +49,7 @@ class Prepared(Generic[Row]):
             own = compiler.klass_info["select_fields"]
             names = [compiler.select[at][0].target.attname for at in own]
             found: Row = compiler.query.model.from_db(DEFAULT_DB_ALIAS, names, [row[at] for at in own])
-            shape: Any = compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS
+            shape: Any = compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS, FETCH_ONE
             for related in get_related_populators(*shape):
                 related.populate(row, found)
             return found

@@ -13,7 +13,7 @@ from django.db import transaction
 class WholeFiles(FileSystemStorage):
     """Leaves no part of a file that it could not save, which would keep a full disk full."""
 
-    def _save(self, name: str, content: "File[Any]") -> str:
+    def _save(self, name: str, content: File[Any]) -> str:
         try:
             return super()._save(name, content)  # type: ignore[misc]
         except Exception:

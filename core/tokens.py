@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -12,13 +11,11 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
+lazy from rest_framework.views import APIView
 
 from core.errors import InputError
 from core.models import Token
 from core.prepared import Prepared
-
-if TYPE_CHECKING:
-    from rest_framework.views import APIView
 
 MOST_DAYS = 36_500
 
@@ -68,7 +65,7 @@ class SignedInWithinScope(BasePermission):
 
     message = "This token's scope does not cover this call."
 
-    def has_permission(self, request: Request, view: "APIView") -> bool:
+    def has_permission(self, request: Request, view: APIView) -> bool:
         if not request.user.is_authenticated:
             return False
         scope = request.auth.scope if isinstance(request.auth, Token) else Token.Scope.ALL

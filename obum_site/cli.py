@@ -7,6 +7,9 @@ import os
 import sys
 from importlib import import_module
 
+lazy from django.core.management import execute_from_command_line
+lazy from django.db import OperationalError, ProgrammingError
+
 from core.errors import InputError
 from obum_site.loading import loading_for_good
 
@@ -43,9 +46,6 @@ def _run_file_command(name: str) -> None:
 
 
 def _run_django_command(name: str) -> None:
-    from django.core.management import execute_from_command_line
-    from django.db import OperationalError, ProgrammingError
-
     os.environ["DJANGO_SETTINGS_MODULE"] = "obum_site.settings"
     try:
         execute_from_command_line(["obum", *sys.argv[1:]])

@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.utils.csp import CSP
 
 from core import limits
 from core.errors import InputError
 from obum_site import installation
+from obum_site.mailers import mailers_for
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -24,6 +26,10 @@ SECRET_KEY = env.str("OBUM_SECRET_KEY", "") or installation.secret_key(DATA_DIR)
 DEBUG = env.bool("OBUM_DEBUG", False)
 TIME_ZONE = env.str("OBUM_TIME_ZONE", "UTC")
 USE_I18N = False
+SILENCED_SYSTEM_CHECKS = [
+    "mail.W001",  # a site may send no mail
+    "security.W021",  # only a domain's owner should ask browsers to preload it
+]
 
 # The address that people use. Links in mail start with it, and https makes TLS a must.
 SITE_URL = env.str("OBUM_URL", "").rstrip("/")
@@ -40,7 +46,6 @@ if _site.scheme == "https":
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # only a domain's owner should ask browsers to preload it
 
 _proxies = env.str("OBUM_PROXIES", "") or "0"
 if not _proxies.isdecimal():
@@ -73,6 +78,7 @@ MIDDLEWARE = [
     "obum_site.deployment.proxy.ProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "core.middleware.ProtectionMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -86,6 +92,15 @@ MIDDLEWARE = [
     "obum_site.deployment.strangers.StrangersMiddleware",
     "core.middleware.InputErrorMiddleware",
 ]
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "style-src": [CSP.SELF, CSP.UNSAFE_INLINE],
+    "img-src": [CSP.SELF, "data:", "blob:"],
+    "object-src": [CSP.NONE],
+    "base-uri": [CSP.NONE],
+    "form-action": [CSP.SELF],
+    "frame-ancestors": [CSP.NONE],
+}
 ROOT_URLCONF = "obum_site.urls"
 TEMPLATES = [
     {
@@ -133,10 +148,8 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "obum_session"
 CSRF_COOKIE_NAME = "obum_csrf"
 
-# With no EMAIL_URL, no mail is sent.
-vars().update(env.email_url_config(env.str("EMAIL_URL", "") or "dummymail://"))
+MAILERS = mailers_for(env.str("EMAIL_URL", ""))
 DEFAULT_FROM_EMAIL = env.str("OBUM_MAIL_FROM", "") or f"OBUM <obum@{_site.hostname or 'localhost'}>"
-EMAIL_TIMEOUT = 30
 
 MEDIA_ROOT = Path(env.str("OBUM_FILES_DIR", "") or DATA_DIR / "files").expanduser().resolve()
 STORAGES = {

@@ -57,7 +57,7 @@ urlpatterns = [
     ),
     path("o/<slug:slug>/settings/delete/", settings_page.delete, name="delete_ontology"),
     *[path("o/<slug:slug>/", include((feature.pages, name))) for name, feature in _features.items()],
-    *[page for feature in _features.values() for page in getattr(feature, "public", [])],
+    *[*getattr(feature, "public", []) for feature in _features.values()],
     *core.urls.pages,
     path("admin/", admin.site.urls),
 ]

@@ -2,22 +2,19 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from core.access import Ability, abilities_of, require
+from core.access import Ability, Account, abilities_of, require
 from core.errors import InputError
 from core.models import Grant
 from core.prepared import Prepared
 from ontology_admin.models import Ontology
 from ontology_admin.signals import page_opened
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 View = Callable[..., HttpResponseBase]
 
@@ -33,7 +30,7 @@ def published() -> QuerySet[Ontology]:
     return Ontology.objects.filter(revision__gt=0)
 
 
-def ontologies_of(user: "Account") -> QuerySet[Ontology]:
+def ontologies_of(user: Account) -> QuerySet[Ontology]:
     ontologies = published().order_by("name", "slug")
     if user.is_superuser:
         return ontologies
@@ -54,7 +51,7 @@ def _published_as(slug: str) -> QuerySet[Ontology]:
     return published().filter(slug=slug)
 
 
-def _open(user: "Account", slug: str, needed: Ability) -> tuple[Ontology, frozenset[Ability]]:
+def _open(user: Account, slug: str, needed: Ability) -> tuple[Ontology, frozenset[Ability]]:
     ontology = _published_as.one(slug)
     if ontology is None:
         raise Http404("There is no such ontology.")

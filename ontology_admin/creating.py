@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile, File
@@ -12,6 +12,7 @@ from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from core import audit
+from core.access import Account
 from core.bulk import insert_rows
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, create_job, job_kind, start_job
@@ -24,9 +25,6 @@ from ontology_admin.formats.summary import summarise
 from ontology_admin.models import Concept, Ontology, Revision, SourceFile
 from ontology_admin.signals import ontology_created
 from ontology_admin.store import ROW_FIELDS, concept_row
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 CHUNK_ROWS = 25_000
 DOOMED = "being-deleted"  # an empty file in the ontology's folder
@@ -41,11 +39,11 @@ def free_slug(name: str) -> str:
 
 def create_ontology(
     slug: str,
-    files: Sequence["File[bytes]"],
+    files: Sequence[File[bytes]],
     *,
     name: str = "",
     options: ReadOptions | None = None,
-    user: "Account | None" = None,
+    user: Account | None = None,
     queue: bool = True,
 ) -> Job:
     """Keep the files and return the job that reads them. With no files the ontology starts empty."""

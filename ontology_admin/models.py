@@ -31,7 +31,7 @@ class Ontology(models.Model):
         return self.name
 
 
-def _source_path(source: "SourceFile", _name: str) -> str:
+def _source_path(source: SourceFile, _name: str) -> str:
     return f"{source.ontology.uid}/sources/{uuid.uuid4().hex}"
 
 

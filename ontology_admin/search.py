@@ -19,7 +19,7 @@ def fold(text: str) -> str:
 
 def search_text(record: ConceptRecord, label: str) -> str:
     """Every name of a concept between line breaks, its shown label first."""
-    synonyms = [synonym for texts in record.synonyms.values() for synonym in texts]
+    synonyms = [*texts for texts in record.synonyms.values()]
     names = dict.fromkeys([label, *record.labels.values(), *synonyms, record.id, *record.alt_ids])
     return "\n" + "\n".join(map(fold, names)) + "\n"
 

@@ -80,7 +80,7 @@ class Structure:
             key = int(self.successor[key])
         return key
 
-    def same_as(self, other: "Structure") -> bool:
+    def same_as(self, other: Structure) -> bool:
         return all(np.array_equal(getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
 
 
@@ -99,7 +99,7 @@ class Snapshot:
     namesakes: Namesakes
 
     @classmethod
-    def empty(cls, ontology_id: int) -> "Snapshot":
+    def empty(cls, ontology_id: int) -> Snapshot:
         pairs, flags = np.empty((0, 2), np.int32), np.empty(0, bool)
         structure = Structure(pairs, pairs, flags, flags, np.empty(0, np.int32))
         return cls(ontology_id, 0, [], {}, [], [], flags, structure, Namesakes([], []))
@@ -127,7 +127,7 @@ class Snapshot:
         parents = self.structure.parents(key)
         return {**self.describe(key), "parent": self.labels[parents[0]] if len(parents) else ""}
 
-    def with_concepts(self, changed: ConceptColumns, revision: int) -> "Snapshot":
+    def with_concepts(self, changed: ConceptColumns, revision: int) -> Snapshot:
         """A snapshot in which these concepts are added or replaced."""
         keys, old = np.array(changed.keys, np.int32), self.structure
         size = max(len(self.ids), int(keys.max(initial=-1)) + 1)

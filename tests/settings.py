@@ -12,6 +12,7 @@ from obum_site.settings import *  # noqa: E402, F403
 from obum_site.settings import DATA_DIR, DATABASES, MIDDLEWARE  # noqa: E402
 
 CELERY_BROKER_URL = "memory://"
+MAILERS = {"default": {"BACKEND": "django.core.mail.backends.locmem.EmailBackend"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MIDDLEWARE.remove("whitenoise.middleware.WhiteNoiseMiddleware")  # it would scan all files for each client
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

@@ -21,5 +21,5 @@ class Heartbeat(models.Model):
         return f"{self.role} {self.pid} on {self.host}"
 
     @classmethod
-    def alive(cls, *roles: Role) -> "models.QuerySet[Heartbeat]":
+    def alive(cls, *roles: Role) -> models.QuerySet[Heartbeat]:
         return cls._default_manager.filter(role__in=roles or cls.Role.values, expires__gt=Now())

@@ -15,6 +15,7 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import connection
 from django.template.defaultfilters import filesizeformat, pluralize
+lazy from redis import Redis
 
 from core.health.models import Heartbeat
 from core.health.outages import DISK_FULL, outage_behind
@@ -47,8 +48,6 @@ def _queue() -> Finding:
         with closing(sqlite3.connect(address, uri=True, timeout=1)) as queue:
             queue.execute("SELECT 1 FROM kombu_message LIMIT 1")
         return Finding("ok", "The built-in queue answers.")
-    from redis import Redis  # slow to import, and often not needed
-
     with Redis.from_url(settings.REDIS_URL, socket_timeout=1, socket_connect_timeout=1) as redis:
         redis.set("obum-health", 1, ex=60)  # a Redis that is out of memory or disk still answers a ping
     return Finding("ok", "Redis answers.")

@@ -2,7 +2,7 @@
 
 import logging
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from celery import current_app
 from django.db import transaction
@@ -10,12 +10,10 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from core.access import Account
 from core.jobs.kinds import JobKind, kind_named
 from core.leases import lease_length, new_lease, renewing
 from core.models import Job
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 MOST_ATTEMPTS = 3
 REST_FACTOR = 4
@@ -30,7 +28,7 @@ def create_job(
     title: str,
     arguments: dict[str, Any],
     *,
-    user: "Account | None" = None,
+    user: Account | None = None,
     ontology_id: int | None = None,
 ) -> Job:
     """A job that no worker is told of, for `run_here` or a later `send_job`."""
@@ -49,7 +47,7 @@ def start_job(
     title: str,
     arguments: dict[str, Any],
     *,
-    user: "Account | None" = None,
+    user: Account | None = None,
     ontology_id: int | None = None,
 ) -> Job:
     """Queue a job. Workers hear of it when the current transaction commits."""

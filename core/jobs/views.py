@@ -1,7 +1,5 @@
 """Following and cancelling jobs, by page and API."""
 
-from typing import TYPE_CHECKING
-
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,17 +10,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from core.access import Account
 from core.health.hindrances import hindrance_of
 from core.jobs.queue import cancel_job
 from core.models import Grant, Job, Role
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 JOBS_LISTED = 50
 
 
-def visible_jobs(user: "Account") -> QuerySet[Job]:
+def visible_jobs(user: Account) -> QuerySet[Job]:
     """One's own jobs, the automatic ones of one's ontologies, and all where one is admin."""
     if user.is_superuser:
         return Job.objects.all()

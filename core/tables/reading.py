@@ -1,8 +1,8 @@
 """One reader for every table format."""
 
 import re
-from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import batched, chain, islice
 
 from core import limits
 from core.errors import InputError
@@ -43,10 +43,9 @@ def read_table(
     known = {fold_header(header) for header in known_headers}
     content = unpack(name, data)[1]
     table, body = _open(name, content, known)
-    wanted = islice(body, max_rows)
     repeatable_header = table.header if len(table.header) > 1 and count_known(table.header, known) else None
     rows = 0
-    while block := list(islice(wanted, BLOCK_ROWS)):
+    for block in batched(islice(body, max_rows), BLOCK_ROWS, strict=False):
         _append(table, block, repeatable_header)
         rows += len(block)
         check_size(name, rows, len(table.header), len(content))
@@ -102,7 +101,7 @@ def _split_header(
     return table, chain(top[place + 1 :], rows)
 
 
-def _append(table: Table, block: list[Row], header: list[str] | None) -> None:
+def _append(table: Table, block: Iterable[Row], header: list[str] | None) -> None:
     """Add rows to the columns, leaving out empty ones and the header that joined files repeat."""
     width = len(table.header)
     kept = [
@@ -119,7 +118,7 @@ def _append(table: Table, block: list[Row], header: list[str] | None) -> None:
         if table.format == "csv" and "'" in "".join(texts):
             texts = list(map(unguard_formula, texts))
         shared: dict[str, str] = {}  # equal cells share one string
-        column.extend(map(shared.setdefault, texts, texts))
+        column.extend(map(shared.setdefault, texts, texts, strict=True))
 
 
 def _fit(table: Table, line: int, cells: list[str]) -> bool:

@@ -8,7 +8,7 @@ An empty cell is "", and null is a number that is not finite.
 import io
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ def as_text(value: Any) -> str:
 def sheet_lines(sheet: Any) -> Iterator[bytes]:
     numbered = enumerate(sheet.to_python(preserve_errors=True), sheet.start[0] + 1)
     filled = ((line, row) for line, row in numbered if row.count("") < len(row))
-    while block := list(islice(filled, BLOCK_ROWS)):
+    for block in batched(filled, BLOCK_ROWS, strict=False):
         yield orjson.dumps(block, as_text) + b"\n"
 
 

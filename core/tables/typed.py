@@ -43,7 +43,7 @@ def read_json_lines(name: str, text: str, bad_rows: list[BadRow]) -> tuple[list[
         try:
             record = parse(source)
             texts = list(map(cell_text, record.values()))
-        except (ValueError, AttributeError, RecursionError):
+        except ValueError, AttributeError, RecursionError:
             bad_rows.append(BadRow(line, "JSON Lines needs one whole object on each line", [source[:200]]))
             check_size(name, len(rows) + len(bad_rows), 1, len(text))
             continue

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import orjson
+lazy import xlsxwriter
 
 from core.errors import InputError
 from core.tables.typed import cell_text, float_text
@@ -104,8 +105,6 @@ def write_workbook(
     output: IO[bytes], sheets: dict[str, tuple[Sequence[str], Rows]], scratch: Path | None = None
 ) -> None:
     """With a `scratch` folder, the rows wait there and not in memory."""
-    import xlsxwriter  # slow to import, and most callers only read
-
     options = {"constant_memory": True, "tmpdir": str(scratch)} if scratch else {"in_memory": True}
     book = xlsxwriter.Workbook(output, options | {"use_zip64": True})
     book.set_properties({"created": datetime(2000, 1, 1)})

@@ -25,7 +25,7 @@ PLAIN = {
 PARSED = {"DateTimeField", "DateField", "TimeField", "UUIDField", "BinaryField"}
 
 
-def columns_of(model: type[Model]) -> dict[str, "Field[Any, Any]"]:
+def columns_of(model: type[Model]) -> dict[str, Field[Any, Any]]:
     fields = [field for field in model._meta.local_fields if field.concrete and not field.generated]
     for field in fields:
         if _stored_as(field).get_internal_type() not in PLAIN | PARSED:
@@ -67,7 +67,7 @@ def load_rows(model: type[Model], columns: list[str], member: IO[bytes]) -> None
     insert_rows(model, [field.name for field in fields], _rows(fields, member))
 
 
-def _rows(fields: list["Field[Any, Any]"], member: IO[bytes]) -> Iterator[list[Any]]:
+def _rows(fields: list[Field[Any, Any]], member: IO[bytes]) -> Iterator[list[Any]]:
     kinds = map(_stored_as, fields)
     parsed = [(place, field) for place, field in enumerate(kinds) if field.get_internal_type() in PARSED]
     for line in member:

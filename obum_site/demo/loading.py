@@ -57,7 +57,7 @@ def _tables(ontology: Ontology) -> dict[str, bytes]:
     tastes = tomllib.loads((_FILES / "tastes.toml").read_text("utf-8"))
     simulation = Simulation(hierarchy_of(snapshot_of(ontology)), tastes, concepts_of_item)
     people = simulation.people()
-    events = [event for person in people for event in simulation.events(person)]
+    events = [*simulation.events(person) for person in people]
     articles = list(csv.DictReader((_FILES / "articles.csv").read_text("utf-8").splitlines()))
     topics = {article["item"]: article["about"] for article in articles}
     events += simulation.reading(topics)

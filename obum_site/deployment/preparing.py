@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from obum_site.celery import declare_queue
 from obum_site.deployment.agreement import forget_agreement, require_agreement
+lazy from obum_site.compiling import compile_kernels
 
 
 def prepare(*, with_demo: bool, adopt: bool = False) -> str:
@@ -32,8 +33,6 @@ def prepare(*, with_demo: bool, adopt: bool = False) -> str:
 
 def _set_up(*, with_demo: bool) -> str:
     """The account comes last, so that an interrupted first start is repeated and no password is lost."""
-    from obum_site.compiling import compile_kernels
-
     print("Compiling the engine…", file=sys.stderr)
     compile_kernels()
     if with_demo:

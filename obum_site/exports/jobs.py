@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -14,6 +14,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from core import audit
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.jobs import JobRun, JobStopped, create_job, job_kind, run_here, send_job
 from core.models import Job
@@ -29,9 +30,6 @@ from propagation.models import FeedbackState
 from recommender.recommending.daily import start_daily_run
 from recommender.recommending.rankers import usable_run
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 MOST_UNFINISHED = 10
 TRIES = 3
 
@@ -41,7 +39,7 @@ def start_export(
     kind: str,
     as_format: str,
     options: dict[str, Any],
-    user: "Account | None" = None,
+    user: Account | None = None,
     *,
     queue: bool = True,
 ) -> Export:

@@ -1,19 +1,15 @@
 """What becomes of the account with which an erased participant signed in."""
 
-from typing import TYPE_CHECKING
-
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 
 from core import audit
+from core.access import Account
 from core.models import Grant, Role
 from propagation.models import Person
 
-if TYPE_CHECKING:
-    from core.access import Account
 
-
-def loses_account(person: Person, asker: "Account | None") -> bool:
+def loses_account(person: Person, asker: Account | None) -> bool:
     """Whether the account has no other use, and the asker is itself, a site admin or a command.
 
     An ontology's admin can link any account to a person, and must not be able to delete it that way.

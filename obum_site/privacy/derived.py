@@ -83,7 +83,7 @@ def scrub_jobs(ontology: Ontology, subject: Subject) -> None:
 def delete_strays(ontology: Ontology, before: datetime) -> None:
     """Files that a crash left behind, which no row names and which therefore nothing else would scrub."""
     batches = ontology.batches.exclude(upload="", rejected_rows="").values_list("upload", "rejected_rows")
-    named = {name for names in batches for name in names}
+    named = {*names for names in batches}
     named.update(ontology.runs.values_list("scores", flat=True))
     named.update(ontology.knowledge_sources.values_list("file", flat=True))
     unfinished = ontology.jobs.filter(state__in=Job.UNFINISHED)

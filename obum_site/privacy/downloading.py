@@ -2,31 +2,26 @@
 
 import io
 import zipfile
-from typing import TYPE_CHECKING
 
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from core import audit
+from core.access import Account
 from core.downloads import download
 from core.tables import write_table
 from ontology_admin.models import Ontology
 
 from .holdings import SECTIONS, Holder
 
-if TYPE_CHECKING:
-    from core.access import Account
 
-
-def archive_of(
-    ontology: Ontology, ident: str, user: "Account | None", *, by_themselves: bool = False
-) -> bytes:
+def archive_of(ontology: Ontology, ident: str, user: Account | None, *, by_themselves: bool = False) -> bytes:
     held, content, listed = Holder(ontology, ident), io.BytesIO(), []
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, section in SECTIONS.items():
             if records := list(section.records(held)):
-                header = list(dict.fromkeys(column for record in records for column in record))
+                header = list(dict.fromkeys(*record for record in records))
                 rows = ([record.get(column) for column in header] for record in records)
                 archive.writestr(f"{name}.csv", write_table(header, rows))
                 listed.append({"file": f"{name}.csv", "title": section.title, "rows": len(records)})

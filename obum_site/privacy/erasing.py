@@ -3,13 +3,14 @@
 import time
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from core import audit
+from core.access import Account
 from core.jobs import JobRun, JobStopped, create_job, job_kind, run_job, send_job
 from core.models import Job
 from obum_site.exports.keeping import delete_exports
@@ -26,9 +27,6 @@ from .accounts import close_account, loses_account
 from .compacting import compact
 from .subjects import Subject, stored_people
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 PAUSE_AFTER_FAILURE = timedelta(minutes=5)
 SAVING_A_FILE = timedelta(seconds=10)  # for so long, a new file may not have its row yet
 POLL_SECONDS = 0.2
@@ -39,7 +37,7 @@ NOT_COMPACTED = (
 
 @transaction.atomic
 def erase_person(
-    ontology: Ontology, ident: str, user: "Account | None", *, by_themselves: bool = False, queue: bool = True
+    ontology: Ontology, ident: str, user: Account | None, *, by_themselves: bool = False, queue: bool = True
 ) -> Job:
     """`user` is None for a command. When this returns, no page or call finds the person."""
     person = stored_people(ontology, [ident]).get(ident)
@@ -54,7 +52,7 @@ def erase_person(
 
 
 def follow_withdrawal(
-    ontology: Ontology, pseudonyms: Collection[str], user: "Account | None", by_themselves: bool
+    ontology: Ontology, pseudonyms: Collection[str], user: Account | None, by_themselves: bool
 ) -> None:
     """For respondents whose answers are about to be deleted."""
     with locked(ontology.pk) as state:
@@ -163,7 +161,7 @@ def _wait_for_jobs(
 
 
 def _record(
-    ontology: Ontology, idents: Collection[str], user: "Account | None", by_themselves: bool, queue: bool
+    ontology: Ontology, idents: Collection[str], user: Account | None, by_themselves: bool, queue: bool
 ) -> tuple[Job, list[Erasure]]:
     job = _new_job(ontology, user)
     if queue:
@@ -179,7 +177,7 @@ def _record(
     return job, erasures
 
 
-def _new_job(ontology: Ontology, user: "Account | None") -> Job:
+def _new_job(ontology: Ontology, user: Account | None) -> Job:
     arguments = {"ontology_id": ontology.pk}
     return create_job(erase_traces, "Erase personal data", arguments, user=user, ontology_id=ontology.pk)
 

@@ -18,9 +18,7 @@ Roles = Mapping[str, str]  # by property
 
 def terms_for(graph: Graph, idents: Collection[str], iris: Collection[str], roles: Roles) -> set[str]:
     """The nodes that a reading took for these people, and those that another choice of roles would."""
-    authors = {
-        member for _, _, value in _with_role(graph, roles, ["author"]) for member in unpacked(graph, value)
-    }
+    authors = {*unpacked(graph, value) for _, _, value in _with_role(graph, roles, ["author"])}
     nodes = {*graph.about, *(value for _, _, value in graph if isinstance(value, str))}
     found = nodes.intersection(iris)
     for node in nodes:
@@ -70,7 +68,7 @@ def _is_called(graph: Graph, node: str, idents: Collection[str], roles: Roles, i
     if iris:  # a namesake under another IRI is somebody else
         return False
     said = graph.about.get(node, {})
-    names = [value for predicate in said if roles.get(predicate) == "name" for value in said[predicate]]
+    names = [*said[predicate] for predicate in said if roles.get(predicate) == "name"]
     texts = [name.text.strip() for name in names if isinstance(name, Literal)]
     return any(text in idents for text in texts) or (not is_blank(node) and local_name(node) in idents)
 

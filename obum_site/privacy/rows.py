@@ -21,11 +21,11 @@ EMPTIED = "Data of an erased person"
 def note_what_is_stored(ontology: Ontology, erasures: Sequence[Erasure], state: FeedbackState) -> None:
     """Give each erasure its person's keys and the versions that held their feedback, before those go."""
     subjects = [Subject.from_json([erasure.subject or {}]) for erasure in erasures]
-    people = stored_people(ontology, [ident for subject in subjects for ident in subject.idents])
+    people = stored_people(ontology, [*subject.idents for subject in subjects])
     for erasure, subject in zip(erasures, subjects, strict=True):
         now = [Subject.of(ident, people.get(ident)).to_json() for ident in subject.idents]
         erasure.subject = Subject.from_json([subject.to_json(), *now]).to_json()
-    keys = [key for erasure in erasures for key in keys_of(erasure)]
+    keys = [*keys_of(erasure) for erasure in erasures]
     given = Event.objects.filter(person__in=among(keys), batch__estimated=False, batch__version__isnull=False)
     firsts = dict(given.values_list("person").annotate(Min("batch__version"))) if keys else {}
     for erasure in erasures:
@@ -51,7 +51,7 @@ def withdraw(ontology: Ontology, erasures: Sequence[Erasure]) -> bool:
     respondents.delete()  # before the ontology's lock, as answering takes the two in this order
     with locked(ontology.pk) as state:
         note_what_is_stored(ontology, erasures, state)
-        keys = [key for erasure in erasures for key in keys_of(erasure)]
+        keys = [*keys_of(erasure) for erasure in erasures]
         found = bool(keys) and _delete_people(keys)
         bootstraps = [f"Cold start for {ident}" for ident in idents]
         ontology.batches.filter(estimated=True, name__in=among(bootstraps)).update(name=EMPTIED)
@@ -68,7 +68,7 @@ def _delete_people(keys: Collection[int]) -> bool:
     """Events have no constraint, and an accepted correction stays without its author. The rest cascades."""
     people, events = Person.objects.filter(pk__in=among(keys)), Event.objects.filter(person__in=among(keys))
     holders = people, events, Description.objects.filter(person__in=among(keys))
-    batches = {key for rows in holders for key in rows.values_list("batch", flat=True).distinct()}
+    batches = {*rows.values_list("batch", flat=True).distinct() for rows in holders}
     Correction.objects.filter(person__in=among(keys), state__in=PRIVATE).delete()
     forget_spans(events)
     events.delete()

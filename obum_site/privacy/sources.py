@@ -133,7 +133,7 @@ def _rest_of_graph(
 
 def _rest_of_table(source: KnowledgeSource, subject: Subject) -> tuple[bytes, list[dict[str, Any]]] | None:
     columns = relations_table.COLUMNS
-    table = read_table(source.name, _content(source), [name for names in columns.values() for name in names])
+    table = read_table(source.name, _content(source), [*names for names in columns.values()])
     ends = [place for end in ("person", "other") if (place := table.find(*columns[end])) is not None]
     if len(ends) < 2:
         raise InputError(f"{source.name} is no table of relations.")

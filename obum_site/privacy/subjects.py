@@ -36,7 +36,7 @@ class Subject:
     def from_json(cls, stored: Sequence[dict[str, Any]]) -> Self:
         """Everybody in a list of what `to_json` gave."""
         fields = ("idents", "keys", "logins")
-        return cls(*(frozenset(name for one in stored for name in one[field]) for field in fields))
+        return cls(*(frozenset(*one[field] for one in stored) for field in fields))
 
     def to_json(self) -> dict[str, Any]:
         return {"idents": sorted(self.idents), "keys": sorted(self.keys), "logins": sorted(self.logins)}

@@ -141,7 +141,7 @@ def _open(batch: Batch) -> Waiting | None:
         data = unpack(batch.name, upload_content(batch))[1]
         table = open_table(batch.name, data, chosen)
         interpretation = interpret_for(batch.ontology, table, chosen)[0]
-    except (InputError, FileNotFoundError):
+    except InputError, FileNotFoundError:
         return None
     column = interpretation.columns.get("person")
     place = table.find(column) if column else None

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job, unfinished_job
 from core.memo import Memo
@@ -21,9 +22,6 @@ from ontology_admin.models import Ontology, Revision
 from ontology_admin.snapshot import snapshot_of
 from ontology_admin.store import concepts_with_keys, json_text, load_records, records_of, stored_concepts
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 MOST_SECONDS = 3600
 MOST_MEGABYTES = 16_384
 _WITHOUT_LOGIC = {"Table", "List of paths", "no file"}
@@ -38,7 +36,7 @@ def has_logic(ontology: Ontology) -> bool:
 
 
 def start_reasoning(
-    ontology: Ontology, user: "Account", seconds: int = SECONDS, megabytes: int = MEGABYTES
+    ontology: Ontology, user: Account, seconds: int = SECONDS, megabytes: int = MEGABYTES
 ) -> Job:
     if not has_logic(ontology):
         raise InputError("This ontology has no OWL axioms or OBO definitions to reason from.")
@@ -95,7 +93,7 @@ def _store(ontology: Ontology, found: Reasoning, outcome: dict[str, Any], read_a
         run.keep_result({**outcome, "revision": ontology.revision})
 
 
-def drop_inferences(ontology: Ontology, user: "Account") -> None:
+def drop_inferences(ontology: Ontology, user: Account) -> None:
     snapshot_of(ontology)
     with locked(ontology):
         edit = _with_inferred(ontology, [])
@@ -165,7 +163,7 @@ def _logic_changed_since(ontology: Ontology, revision: int) -> bool:
     if ontology.structure_version <= revision:
         return False
     then = states_changed_since(ontology.pk, revision)
-    now = (row for rows in concepts_with_keys(ontology.pk, then) for row in stored_concepts(rows))
+    now = (*stored_concepts(rows) for rows in concepts_with_keys(ontology.pk, then))
     return any(_logic(then[key]) != _logic(State(record, removed)) for key, record, removed, _ in now)
 
 

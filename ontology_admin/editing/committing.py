@@ -1,10 +1,11 @@
 """The one function through which an ontology changes."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 
+from core.access import Account
 from core.bulk import insert_rows
 from core.errors import InputError
 from ontology_admin.editing.planning import Edit, Plan, Replacement, locked, plan_on
@@ -15,15 +16,12 @@ from ontology_admin.signals import edit_committed
 from ontology_admin.snapshot import remember, snapshot_of
 from ontology_admin.store import ROW_FIELDS, concept_row, concepts_with_keys
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 
 def commit(
     ontology: Ontology,
     edit: Edit,
     *,
-    author: "Account | None" = None,
+    author: Account | None = None,
     message: str = "",
     base_revision: int | None = None,
     kind: str = "",

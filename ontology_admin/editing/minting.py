@@ -7,14 +7,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from core.files import unpack
 from core.memo import Memo
 from ontology_admin.creating import source_contents
-
-if TYPE_CHECKING:
-    from ontology_admin.editing.workspace import Workspace
+lazy from ontology_admin.editing.workspace import Workspace
 
 _SAMPLE = 300
 _NUMBERED = re.compile(r"([A-Za-z_:-]*)([0-9]{1,18})")
@@ -47,7 +45,7 @@ _highest: Memo[tuple[int, int]] = Memo(size=16)
 class Minter:
     """Never gives an id that any concept has or had, since old feedback would then count for the new one."""
 
-    def __init__(self, work: "Workspace") -> None:
+    def __init__(self, work: Workspace) -> None:
         self._work, self._namespace = work, work.ontology.namespace
         ids = work.snapshot.ids
         sample = [one for one in ids[:: len(ids) // _SAMPLE + 1] if one.startswith(self._namespace)]

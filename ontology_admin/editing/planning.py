@@ -93,7 +93,7 @@ def plan_on(ontology: Ontology, edit: Edit, base_revision: int | None) -> Plan:
 def _operate(work: Workspace, operations: Sequence[Mapping[str, Any]]) -> str:
     if not 0 < len(operations) <= limits.BATCH_ROWS:
         raise InputError(f"An edit has from 1 to {limits.BATCH_ROWS:,} operations.")
-    names = (value for given in operations if isinstance(given, Mapping) for value in given.values())
+    names = (*given.values() for given in operations if isinstance(given, Mapping))
     work.load(
         work.snapshot.index[name] for name in names if isinstance(name, str) and name in work.snapshot.index
     )

@@ -36,7 +36,7 @@ def describe_concept(ontology: Ontology, name: str, language: str = "") -> dict[
     related = [
         snapshot.index.get(other) for other in (*record.parents, *record.equivalents, record.replaced_by)
     ]
-    mentioned = {*related, *instances[:INSTANCES_SHOWN], *(step for path in paths for step in path)}
+    mentioned = {*related, *instances[:INSTANCES_SHOWN], *(*path for path in paths)}
     return {
         **asdict(record),
         **tree.node(key),
@@ -101,7 +101,7 @@ class TreeSearchAPI(OntologyAPIView):
 
 
 def _matched(record: ConceptRecord, label: str, query: str) -> str:
-    synonyms = [synonym for texts in record.synonyms.values() for synonym in texts]
+    synonyms = [*texts for texts in record.synonyms.values()]
     words = fold(query).split()
     names = [label, *record.labels.values(), *synonyms, record.id, *record.alt_ids]
     name = next((name for name in names if all(word in fold(name) for word in words)), label)

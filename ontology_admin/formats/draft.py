@@ -135,7 +135,7 @@ class Draft:
 
     def _language(self) -> str:
         """The language with most labels. English wins if it has nearly as many."""
-        tags = Counter(tag for record in self.concepts.values() for tag in record.labels)
+        tags = Counter(*record.labels for record in self.concepts.values())
         most = max(sorted(tags), key=tags.__getitem__, default="")
         return "en" if tags["en"] and tags["en"] >= 0.9 * tags[most] else most
 

@@ -1,14 +1,16 @@
 """How deep a hierarchy is, and the limits on its depth and links, for files and edits alike."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from core import limits
 from core.errors import InputError
 
 from .records import OntologyDocument
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 
 def check_links(count: int) -> None:
@@ -19,13 +21,9 @@ def check_links(count: int) -> None:
 def check_extent(document: OntologyDocument) -> None:
     concepts = document.concepts
     check_links(sum(len(record.parents) for record in concepts.values()))
-    inner = {parent for record in concepts.values() for parent in record.parents}
+    inner = {*record.parents for record in concepts.values()}
     if len(inner) <= limits.DEPTH or _is_shallow(document, inner):
         return
-    import numpy as np  # these load slowly, and few files need them
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
     keys = {concept: key for key, concept in enumerate(concepts)}
     links = np.array([(keys[child], keys[up]) for child, record in concepts.items() for up in record.parents])
     matrix = csr_array((np.ones(len(links)), tuple(links.T)), shape=(len(keys), len(keys)))
@@ -42,14 +40,12 @@ def _is_shallow(document: OntologyDocument, parents: set[str]) -> bool:
     for _ in range(limits.DEPTH):
         if not parents or (effort := effort - len(parents)) < 0:
             break
-        parents = {above for parent in parents for above in document.concepts[parent].parents}
+        parents = {*document.concepts[parent].parents for parent in parents}
     return not parents
 
 
-def depth_of(links: "NDArray[Any]", groups: "NDArray[Any]", most: int | None = None) -> int:
+def depth_of(links: NDArray[Any], groups: NDArray[Any], most: int | None = None) -> int:
     """The links on the longest path, counted up to `most`. Each group, a cycle's concepts, is one."""
-    import numpy as np
-
     children, parents = groups[links[groups[links[:, 0]] != groups[links[:, 1]]]].T
     waiting = np.bincount(parents, minlength=len(groups))  # for each, its children not yet taken
     counts = np.bincount(children, minlength=len(groups))

@@ -83,7 +83,7 @@ def _limit_processor_time(pid: int, seconds: float) -> None:
             resource.prlimit(pid, resource.RLIMIT_CPU, (limit, limit))
 
 
-def _wait(child: "subprocess.Popen[bytes]", seconds: float, should_stop: Callable[[], bool]) -> None:
+def _wait(child: subprocess.Popen[bytes], seconds: float, should_stop: Callable[[], bool]) -> None:
     deadline = time.monotonic() + seconds
     while child.poll() is None:
         if should_stop():

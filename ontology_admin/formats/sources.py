@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import orjson
 
@@ -11,6 +10,7 @@ from core import limits
 from core.errors import InputError
 from core.files import decode, opening_text, unpack
 from core.tables.sheets import SPREADSHEET_STARTS
+lazy from core.tables import Table
 
 from .obo.graphs import parse_obo_graphs
 from .obo.syntax import OboFile, parse_obo
@@ -19,9 +19,6 @@ from .rdf import vocabulary as v
 from .rdf.graph import Graph
 from .tabular.concepts import open_table
 from .tabular.paths import Entry, looks_like_paths, path_entries
-
-if TYPE_CHECKING:
-    from core.tables import Table
 
 Files = Sequence[tuple[str, bytes]]
 
@@ -47,7 +44,7 @@ class Sources:
     formats: list[str] = field(default_factory=list)
     graph: Graph = field(default_factory=Graph)
     obo: list[OboFile] = field(default_factory=list)
-    tables: list["Table"] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
     paths: list[tuple[str, list[Entry]]] = field(default_factory=list)
 
 

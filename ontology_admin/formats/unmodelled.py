@@ -55,7 +55,7 @@ def beyond_concepts_in_obo(files: Sequence[OboFile], also_kept: Collection[str] 
 
 
 def beyond_concepts_in_tables(tables: Sequence[Table]) -> list[str]:
-    headers = [header for table in tables for header in unused_headers(table)]
+    headers = [*unused_headers(table) for table in tables]
     return [f"The source's other columns: {examples(headers, 8)}."] if headers else []
 
 

@@ -59,7 +59,7 @@ def write_ontology(
     content, left_out = _write(
         as_stated(document), as_format, parsed, options, final_merges(document, merged)
     )
-    origins = [origin for record in document.concepts.values() for origin in record.parents.values()]
+    origins = [*record.parents.values() for record in document.concepts.values()]
     if inferred := origins.count("inferred"):
         left_out.append(f"{counted(inferred, 'inferred link')}, which a reasoner can find again.")
     left_out += unmodelled.beyond_concepts_in_tables(parsed.tables)

@@ -85,7 +85,7 @@ def refit_crowd(run: JobRun, context_id: int) -> dict[str, Any]:
         calibration = calibration_of(context)
         if calibration.inputs != fit_inputs(context):
             calibration = refit(context, run.progress)
-    except (Context.DoesNotExist, Calibration.DoesNotExist):
+    except Context.DoesNotExist, Calibration.DoesNotExist:
         raise JobStopped from None
     run.delete_strays(calibration.folder, {calibration.file})
     return {"context": context.name, "people": calibration.people}

@@ -20,7 +20,7 @@ def refit_stale(now: datetime | None = None) -> None:
     for calibration in Calibration.objects.select_related("job", "context__ontology__feedback"):
         try:
             _refresh(calibration, now)
-        except (IntegrityError, Calibration.DoesNotExist):
+        except IntegrityError, Calibration.DoesNotExist:
             continue  # the context was deleted while we looked at it
 
 

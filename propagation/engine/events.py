@@ -56,7 +56,7 @@ class EventLog:
         return dataclasses.replace(self, **{name: getattr(self, name)[rows] for name in _WHOLE + _REAL})
 
     @classmethod
-    def concatenate(cls, logs: Iterable["EventLog"]) -> Self:
+    def concatenate(cls, logs: Iterable[EventLog]) -> Self:
         """Logs that number people alike, one after the other."""
         logs = list(logs)
         if not logs:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,12 @@ from .arrays import Floats, Ints, Mask, chunk_starts, entries, floats, group_by,
 from .events import NO_TAGS, Declarations, EventLog, Tags
 from .parameters import DEFAULT_WEIGHTS, Parameters
 from .scope import Scope
+lazy from .calibrated import observe  # it builds on this module
 
 DAY = 86_400
 FRESHNESS = 10  # what the decay model multiplies today's feedback by
 LARGEST_FEEDBACK = 1e100  # of one event; keeps every sum finite
 CHUNK_ENTRIES = 100_000
-
-Summary = TypeVar("Summary")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -81,7 +80,7 @@ class Evidence:
         """Runs of `people` whose entries fit the processor's cache."""
         return np.split(people, chunk_starts(self.start[people + 1] - self.start[people], CHUNK_ENTRIES))
 
-    def summary(self, what: Hashable, people: Ints, compute: Callable[[], Summary]) -> Summary:
+    def summary[Summary](self, what: Hashable, people: Ints, compute: Callable[[], Summary]) -> Summary:
         """Kept for several people, so that a what-if need not go through their feedback again."""
         return compute() if len(people) == 1 else self._summaries.get((what, people.tobytes()), compute)
 
@@ -102,8 +101,6 @@ def gather(
 ) -> Evidence:
     """Everybody's feedback as of `at` (epoch seconds; by default the time of the newest event)."""
     if parameters.model == "calibrated":
-        from .calibrated import observe  # it builds on this module
-
         return observe(log, scope, weights=weights, at=at, tags=tags, declarations=declarations)
     if at is None:
         newest = np.fmax.reduce(log.time, initial=-np.inf)

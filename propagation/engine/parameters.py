@@ -97,7 +97,7 @@ def _number(name: str, value: Any) -> float | None:
         return None
     try:
         number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         number = math.nan
     low, high = RANGES[name]
     if not low <= number <= high:

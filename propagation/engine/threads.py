@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from .arrays import Ints, in_blocks
 
@@ -12,10 +11,8 @@ THREADS = min(4, os.cpu_count() or 1)
 # The kernels release the interpreter lock, which pays once they take longer than the Python around them.
 THREADED_FROM_CONCEPTS = 5_000
 
-Result = TypeVar("Result")
 
-
-def in_steps(work: Callable[[Ints], Result], people: Ints, concepts: int) -> Generator[Result, None, None]:
+def in_steps[Result](work: Callable[[Ints], Result], people: Ints, concepts: int) -> Generator[Result]:
     """The results of one step or more, in order. Closing the iterator drops the steps that have not begun."""
     threads = ThreadPoolExecutor(THREADS if concepts >= THREADED_FROM_CONCEPTS else 1)
     try:

@@ -1,6 +1,7 @@
 """Where events land, whatever their weight or time."""
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +56,6 @@ def coverage(log: EventLog, scope: Scope, tags: Tags | None = None, times: Ints 
     return Coverage(total - int(counts[1:].sum()), *map(int, counts[1:]))
 
 
-def _events_per_target(log: EventLog, times: Ints | None, concepts: int, items: int) -> tuple[Ints, Ints]:
+def _events_per_target(log: EventLog, times: Ints | None, concepts: int, items: int) -> tuple[Any, Any]:
     item = np.where((log.concept < 0) & (log.item < items), log.item, -1)
     return np.bincount(log.concept + 1, times, concepts + 1)[1:], np.bincount(item + 1, times, items + 1)[1:]

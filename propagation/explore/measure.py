@@ -1,9 +1,9 @@
 """The number that Explore shows for each concept, and how strongly it is coloured."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from django.utils.functional import cached_property
 
 from propagation.engine.arrays import Floats, Ints, Mask
 from propagation.profiles.groups import Group

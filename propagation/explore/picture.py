@@ -1,10 +1,10 @@
 """Everything that the Explore page shows at one moment."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from django.utils.functional import cached_property
 
 from core.memo import Memo
 from propagation.engine import TOP

@@ -52,5 +52,5 @@ def _clashes(surface: Mapping[int, int], snapshot: Snapshot) -> set[tuple[int, i
     for key in sorted(surface):
         if hierarchy.target[key] >= 0:
             groups.setdefault(hierarchy.group[hierarchy.target[key]], []).append(key)
-    pairs = (pair for keys in groups.values() for pair in combinations(keys, 2))
+    pairs = (*combinations(keys, 2) for keys in groups.values())
     return {(one, other) for one, other in pairs if surface[one] != surface[other]}

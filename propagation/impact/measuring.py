@@ -78,7 +78,8 @@ class Impact:
         total = Tally()
         with closing(in_steps(self._changes, people, len(self._hierarchy))) as steps:
             for changed, first_changed in steps:
-                total = Tally(*np.add(total, [len(changed), changed.sum(), first_changed.sum()]).tolist())
+                step = len(changed), int(changed.sum()), int(first_changed.sum())
+                total = Tally(*np.add(total, step).tolist())
                 yield total
 
     def _changes(self, people: Ints) -> tuple[Mask, Mask]:

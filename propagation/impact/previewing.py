@@ -1,11 +1,11 @@
 """An edit's impact: worked out in the request if that is quick, and otherwise by a job."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import Http404
 
-from core.access import Ability
+from core.access import Ability, Account
 from core.errors import InputError
 from core.jobs import JobRun, job_kind, start_job
 from ontology_admin.curation.releases.pending import pending_release
@@ -18,9 +18,6 @@ from propagation.models import Context
 from propagation.profiles.counting import event_count
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup, context_named
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 # Up to all three of these, the answer takes a fraction of a second.
 INLINE_PEOPLE = 2_000
@@ -45,7 +42,7 @@ def preview(
     proposal: Proposal,
     before: Snapshot,
     after: Snapshot,
-    user: "Account",
+    user: Account,
     abilities: frozenset[Ability],
     context_name: str | None = None,
 ) -> dict[str, Any]:
@@ -76,7 +73,7 @@ def add_to_dry_run(
     before: Snapshot,
     after: Snapshot,
     operations: list[Any],
-    user: "Account",
+    user: Account,
     abilities: frozenset[Ability],
     **_: Any,
 ) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def _retag(keys: Collection[int], imported: dict[int, list[tuple[int, int, int, 
     stored.filter(batch__kind="items").delete()
     tagged = [key for key, tags in imported.items() if tags and key not in corrected]
     Tag.objects.filter(item__in=among(tagged), batch__kind=MACHINE).delete()
-    insert_rows(Tag, TAG_FIELDS, (tag for key in tagged for tag in imported[key]))
+    insert_rows(Tag, TAG_FIELDS, (*imported[key] for key in tagged))
 
 
 class DescriptionWriter(Writer):
@@ -91,7 +91,7 @@ class DescriptionWriter(Writer):
         described = ((batch.pk, keys[ident], _json(fields)) for ident, fields in records.items())
         insert_rows(Description, ("batch", model.__name__.lower(), "fields"), described)
         if model is Item:
-            tags = (tag for ident in new for tag in _tags(batch.pk, keys[ident], records[ident]))
+            tags = (*_tags(batch.pk, keys[ident], records[ident]) for ident in new)
             insert_rows(Tag, TAG_FIELDS, tags)
 
     def settle(self, state: FeedbackState) -> None:

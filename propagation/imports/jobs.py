@@ -3,12 +3,13 @@
 import hashlib
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.files import unpack
 from core.jobs import JobRun, JobStopped, create_job, job_kind, run_here, start_job
@@ -22,14 +23,11 @@ from propagation.imports.writer import Writer, locked
 from propagation.models import Batch
 from propagation.reading import Interpretation, open_table
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 Progress = Callable[[float, str], None]
 
 
 def start_import(
-    batches: Sequence[Batch], user: "Account | None" = None, *, queue: bool = True, keep_uploads: bool = False
+    batches: Sequence[Batch], user: Account | None = None, *, queue: bool = True, keep_uploads: bool = False
 ) -> Job:
     """One job for staged files of one ontology. Feedback goes last, as it may name the items.
 
@@ -134,7 +132,7 @@ def _keep_rejected_rows(batch: Batch, table: Table, bad_rows: list[BadRow], scal
         save_rejected_rows(batch, ContentFile("".join(lines).encode(errors="replace")))
 
 
-def save_rejected_rows(batch: Batch, content: "File[bytes]") -> None:
+def save_rejected_rows(batch: Batch, content: File[bytes]) -> None:
     """The batch names the file before it exists, so that no crash leaves one that nothing refers to."""
     name = batch.rejected_rows.field.generate_filename(batch, "rejected")
     batch.rejected_rows = name
@@ -156,7 +154,7 @@ def store_in_chunks(run: JobRun, writer: Writer, progress: Progress) -> None:
 
 
 @transaction.atomic
-def start_undo(batch: Batch, user: "Account | None" = None, *, queue: bool = True) -> Job:
+def start_undo(batch: Batch, user: Account | None = None, *, queue: bool = True) -> Job:
     if batch.state != Batch.State.IMPORTED or batch.kind not in ("feedback", "items", "people"):
         raise ConflictError(f"{batch} is not imported, so there is nothing to undo.")
     make_job = start_job if queue else create_job

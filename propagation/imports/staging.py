@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from django.core.files import File
 from django.utils import timezone
 
 from core import limits
+from core.access import Account
 from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
 from propagation.imports.undoing import prune
@@ -17,16 +17,13 @@ from propagation.models import Batch
 from propagation.reading import Interpretation, interpret, open_table
 from propagation.reading.rows import NOT_IN_IDS
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 LONGEST_WAIT = timedelta(days=7)
 
 
 def stage_upload(
     ontology: Ontology,
-    uploaded_file: "File[bytes]",
-    user: "Account | None" = None,
+    uploaded_file: File[bytes],
+    user: Account | None = None,
     chosen: Interpretation | None = None,
 ) -> Batch:
     """Keep a table until somebody confirms its import. Raises InputError if it is no table."""
@@ -84,7 +81,7 @@ def discard_abandoned() -> None:
 
 
 def stage_uploads(
-    ontology: Ontology, files: Sequence["File[bytes]"], user: "Account | None", chosen: Interpretation
+    ontology: Ontology, files: Sequence[File[bytes]], user: Account | None, chosen: Interpretation
 ) -> list[Batch]:
     """Stage all of the files, or none."""
     batches: list[Batch] = []

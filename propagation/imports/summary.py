@@ -51,7 +51,7 @@ def forget_spans(events: QuerySet[Event]) -> None:
 
 
 def widen_summary(state: FeedbackState, spans: list[Span]) -> None:
-    times = [end for _, *ends in spans for end in ends]
+    times = [*ends for _, *ends in spans]
     times += [end for end in (state.oldest_event, state.newest_event) if end is not None]
     state.actions = sorted({*state.actions, *(action for action, _, _ in spans if action)})
     state.oldest_event, state.newest_event = min(times, default=None), max(times, default=None)

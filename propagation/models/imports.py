@@ -48,7 +48,7 @@ class FeedbackState(models.Model):
         self.save()
 
 
-def _import_path(batch: "Batch", name: str) -> str:
+def _import_path(batch: Batch, name: str) -> str:
     return f"{batch.ontology.uid}/imports/{name}-{uuid.uuid4().hex}"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from propagation.engine import Evidence
 from propagation.engine.arrays import Floats, Ints, Mask
@@ -61,8 +62,6 @@ def has_feedback_in(evidence: Evidence, concepts: Ints) -> Mask:
 
 def interests_of(setup: Setup, evidence: Evidence, people: Ints, parent: int, concepts: Ints) -> Interests:
     """`concepts` lie in the branch of `parent`."""
-    from scipy.sparse import csr_array
-
     scope = setup.scope
     within, branches = scope.branch(parent), [scope.branch(concept) for concept in concepts]
     sizes = np.array([len(branch) for branch in branches])

@@ -1,6 +1,8 @@
 """An order of rows in which similar ones are adjacent, in time and memory linear in their number."""
 
 import numpy as np
+lazy from scipy.cluster import hierarchy, vq
+lazy from scipy.spatial.distance import pdist
 
 from propagation.engine.arrays import Floats, Ints
 from propagation.profiles.picking import spread_out
@@ -11,8 +13,6 @@ CLUSTERS = 48
 
 def similar_adjacent(rows: Floats) -> Ints:
     """Ward clusters, chained so that neighbours are near. Within each, rows run towards the next."""
-    from scipy.cluster import hierarchy, vq  # slow to import, and most processes never order anyone
-
     if len(rows) < 3 or not rows.size:
         return np.arange(len(rows))
     drawn = spread_out(len(rows), CLUSTERED_ROWS)
@@ -29,6 +29,4 @@ def similar_adjacent(rows: Floats) -> Ints:
 
 
 def _pair_distances(rows: Floats) -> Floats:
-    from scipy.spatial.distance import pdist
-
     return np.asarray(pdist(rows))

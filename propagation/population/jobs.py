@@ -1,11 +1,12 @@
 """The job that computes a context's results and puts them in place of the old ones."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from core.access import Account
 from core.derived import save_arrays
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job
@@ -19,9 +20,6 @@ from propagation.population.sharing import discard_chunks
 from propagation.profiles.roster import roster_of
 from propagation.profiles.setup import Setup
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 
 def population_of(context: Context) -> Population:
     folder = f"{context.ontology.uid}/population/{context.pk}"
@@ -29,7 +27,7 @@ def population_of(context: Context) -> Population:
 
 
 @transaction.atomic
-def start_propagation(context: Context, user: "Account | None" = None) -> Job:
+def start_propagation(context: Context, user: Account | None = None) -> Job:
     """Queue the job, or return the one that is under way: a context never has two."""
     row = Population.objects.filter(pk=population_of(context).pk)
     population = row.select_for_update().get()

@@ -25,7 +25,7 @@ class TopInterests(NamedTuple):
         return content.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes | memoryview) -> "TopInterests":
+    def from_bytes(cls, content: bytes | memoryview) -> TopInterests:
         with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
             return cls(**arrays)
 

@@ -28,7 +28,7 @@ def refresh_stale(now: datetime | None = None) -> None:
     for ontology in published().select_related("feedback"):
         try:
             _refresh(ontology, now or timezone.now())
-        except (IntegrityError, Context.DoesNotExist, Population.DoesNotExist):
+        except IntegrityError, Context.DoesNotExist, Population.DoesNotExist:
             continue  # the context was deleted while we looked at it
 
 

@@ -50,9 +50,9 @@ class Columns:
         return cls(len(cells["person"]), arrays, actions)
 
     @classmethod
-    def joined(cls, parts: Sequence["Columns"]) -> Self:
+    def joined(cls, parts: Sequence[Columns]) -> Self:
         """Each part's list of actions must begin with that of the part before."""
-        names = {name for part in parts for name in part.arrays}
+        names = {*part.arrays for part in parts}
         arrays = {name: np.concatenate([part.column(name) for part in parts]) for name in names}
         return cls(sum(part.size for part in parts), arrays, parts[-1].actions)
 
@@ -61,13 +61,13 @@ class Columns:
         kind = np.int8 if isinstance(blank, int) else np.float64
         return self.arrays.get(name, np.broadcast_to(np.array(blank, kind), self.size))
 
-    def take(self, rows: Ints | Mask) -> "Columns":
+    def take(self, rows: Ints | Mask) -> Columns:
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         return Columns(
             len(rows), {name: cells.take(rows) for name, cells in self.arrays.items()}, self.actions
         )
 
-    def without_unused_actions(self) -> "Columns":
+    def without_unused_actions(self) -> Columns:
         is_used = np.bincount(self.column("action"), minlength=len(self.actions)) > 0
         codes = _narrowed(np.cumsum(is_used) - 1)[self.column("action")]
         return Columns(self.size, {**self.arrays, "action": codes}, list(compress(self.actions, is_used)))

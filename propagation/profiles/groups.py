@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
 from django.http import Http404
-from django.utils.functional import cached_property  # that of Python 3.11 has one lock for all instances
 from numpy.typing import NDArray
 
 from core.memo import Memo

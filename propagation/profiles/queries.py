@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
+from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter
 
-from core.access import Ability, require
+from core.access import Ability, Account, require
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from propagation.engine import CHOICES, Parameters
@@ -19,11 +20,6 @@ from propagation.profiles.roster import SMALLEST_ANONYMOUS_COHORT, cohort_named
 from propagation.profiles.setup import Setup, context_named
 from propagation.reading.interpretation import Interpretation, fold_action
 from propagation.reading.times import TimeParser
-
-if TYPE_CHECKING:
-    from django.http import QueryDict
-
-    from core.access import Account
 
 LARGEST_WEIGHT = 1e6
 MOST_PRETENDED = 200
@@ -85,7 +81,7 @@ def saved_setup(ontology: Ontology, query: Mapping[str, Any]) -> Setup:
     return Setup.saved(ontology, context_named(ontology, query.get("context")), _time(query.get("at")))
 
 
-def what_if(saved: Setup, query: "QueryDict") -> Setup:
+def what_if(saved: Setup, query: QueryDict) -> Setup:
     """`saved` with the query's parameters and weights. It is `saved` itself if they change nothing."""
     pairs = (text.rpartition("=") for text in query.getlist("weight"))
     weights = {**saved.weights, **checked_weights({action: weight for action, _, weight in pairs})}
@@ -100,7 +96,7 @@ def checked_weights(weights: Mapping[str, Any]) -> dict[str, float]:
     for action, given in weights.items():
         try:
             weight = float(given)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             weight = math.nan
         if not action.strip():
             raise InputError(f"Give a weight as ACTION=WEIGHT, not as “{given}”.")
@@ -113,7 +109,7 @@ def checked_weights(weights: Mapping[str, Any]) -> dict[str, float]:
 
 
 def subject_of(
-    ontology: Ontology, query: Mapping[str, Any], user: "Account", abilities: frozenset[Ability]
+    ontology: Ontology, query: Mapping[str, Any], user: Account, abilities: frozenset[Ability]
 ) -> Subject:
     """The person or cohort asked for, if this account may see them. Anyone may see themselves."""
     ident, cohort_name = query.get("person"), query.get("cohort")
@@ -135,7 +131,7 @@ def subject_of(
     return cohort
 
 
-def pretended_in(setup: Setup, query: "QueryDict") -> list[Pretended]:
+def pretended_in(setup: Setup, query: QueryDict) -> list[Pretended]:
     if len(query.getlist("try")) > MOST_PRETENDED:
         raise InputError(f"At most {MOST_PRETENDED} actions can be tried out at once.")
     pretended = []

@@ -59,7 +59,7 @@ class Roster:
         """The number for each primary key, and -1 for a person who is not on the roster."""
         return places_in(self.pks, pks)
 
-    def with_people(self, changed: "Roster") -> "Roster":
+    def with_people(self, changed: Roster) -> Roster:
         """A roster on which these people are added or replaced."""
         if len(self) and changed.pks.min(initial=self.pks[-1] + 1) > self.pks[-1]:
             texts = self.attribute_texts + changed.attribute_texts

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from functools import cached_property
+from typing import Self
 
 from django.db.models import QuerySet
-from django.utils.functional import cached_property  # that of Python 3.11 has one lock for all instances
 
 from core.errors import InputError
 from core.memo import Memo
@@ -16,9 +16,7 @@ from ontology_admin.snapshot import Snapshot, snapshot_of
 from propagation.engine import DEFAULT_WEIGHTS, Hierarchy, Model, Parameters, Scope, make_model
 from propagation.models import Context, FeedbackState
 from propagation.models.contexts import DEFAULT_CONTEXT
-
-if TYPE_CHECKING:
-    from propagation.calibration.crowd import Crowd
+lazy from propagation.calibration.crowd import Crowd, crowd_of
 
 _hierarchies: Memo[Hierarchy] = Memo(size=6)
 _scopes: Memo[Scope] = Memo(size=12)
@@ -107,12 +105,10 @@ class Setup:
         return make_model(self.scope, self.parameters, self.crowd.fit if self.crowd else None)
 
     @cached_property
-    def crowd(self) -> "Crowd | None":
+    def crowd(self) -> Crowd | None:
         """None unless the model is the calibrated one."""
         if self.parameters.model != "calibrated":
             return None
-        from propagation.calibration.crowd import crowd_of  # fitting needs a Setup
-
         return crowd_of(self.context or context_named(self.ontology))
 
     def concept_named(self, name: str) -> int:

@@ -1,7 +1,7 @@
 """Stored events, tags and declarations as the engine's columns. People and items are primary keys here."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 import numpy as np
@@ -112,6 +112,5 @@ def _columns(rows: QuerySet[Any], *fields: str) -> NDArray[np.float64]:
 
 
 def _column_blocks(rows: Iterable[tuple[Any, ...]]) -> Iterator[list[tuple[Any, ...]]]:
-    remaining = iter(rows)
-    while block := list(islice(remaining, FETCH_ROWS)):
+    for block in batched(rows, FETCH_ROWS, strict=False):
         yield list(zip(*block, strict=True))

@@ -65,7 +65,7 @@ class Interpretation:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, choices: Any) -> "Interpretation":
+    def from_json(cls, choices: Any) -> Interpretation:
         """Check choices that a user made."""
         if not isinstance(choices, dict):
             raise InputError("An interpretation is a JSON object.")

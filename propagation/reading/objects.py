@@ -1,7 +1,7 @@
 """A JSON list from the API as a table, so that its rows pass the same checks as a file's."""
 
 from collections import defaultdict
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 from core import limits
@@ -25,7 +25,7 @@ def table_of_objects(objects: Any, kind: str) -> tuple[Table, Interpretation]:
         index: "the row is not a JSON object" for index, row in enumerate(objects) if type(row) is not dict
     }
     rows: list[dict[str, Any]] = [{} if index in reasons else row for index, row in enumerate(objects)]
-    keys = set(chain.from_iterable(rows))
+    keys = {*row for row in rows}
     spellings = _spellings(keys, kind)
     columns = [_column(rows, name, found, reasons) for name, found in spellings.items()]
     if kind == "feedback":
@@ -47,7 +47,7 @@ def _spellings(keys: set[str], kind: str) -> dict[str, list[str]]:
     return {
         name: found
         for name, aliases in FIELDS[kind].items()
-        if (found := [key for alias in aliases for key in by_header[fold_header(alias)]])
+        if (found := [*by_header[fold_header(alias)] for alias in aliases])
     }
 
 
@@ -73,7 +73,7 @@ def _reject_blank_scores(
     rows: list[dict[str, Any]], spellings: dict[str, list[str]], reasons: dict[int, str]
 ) -> None:
     """`"rating": null` is a question left unanswered, and must not pass for a row that shows interest."""
-    scores = [key for name in ("rating", "quality") for key in spellings.get(name, ())]
+    scores = [*spellings.get(name, ()) for name in ("rating", "quality")]
     telling = [*scores, *spellings.get("action", ()), *spellings.get("value", ())]
     for key in scores:
         for index, row in enumerate(rows):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 from core import limits
 from core.errors import InputError
@@ -11,7 +11,6 @@ from core.tables import BadRow, Table
 from propagation.reading.interpretation import Interpretation
 from propagation.reading.numbers import parse_number
 
-T = TypeVar("T")
 Finder = Callable[[str], Any]  # a name to whatever stands for it; raises InputError with the whole reason
 
 NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -60,7 +59,7 @@ class Checker:
     def blanks(self) -> list[Any]:
         return [None] * len(self.table)
 
-    def parse(
+    def parse[T](
         self, label: str, parse: Callable[[str], T], cells: Sequence[str], blanks: Iterable[str] = ()
     ) -> list[T | None]:
         """None for an empty or unusable cell. With a label, a reason starts with it and the cell."""
@@ -107,7 +106,7 @@ class Checker:
         for row in compress(range(len(self.table)), flags):
             self.reasons.setdefault(row, reason)
 
-    def usable(self, column: list[T]) -> list[T]:
+    def usable[T](self, column: list[T]) -> list[T]:
         if not self.reasons:
             return column
         return [value for row, value in enumerate(column) if row not in self.reasons]

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+lazy from dateutil import parser
+
 from core.errors import InputError
 from propagation.reading.interpretation import Interpretation
 
@@ -35,7 +37,7 @@ class TimeParser:
             return None
         try:
             seconds = list(map(self._seconds, map(datetime.fromisoformat, texts)))
-        except (ValueError, ArithmeticError, OSError):
+        except ValueError, ArithmeticError, OSError:
             return None
         return seconds if min(seconds) >= EARLIEST and max(seconds) < LATEST else None
 
@@ -153,8 +155,6 @@ def _refuse_zone(name: str | None, offset: int | None) -> int | None:
 
 def _spelled_out(text: str) -> datetime:
     """A date with the month's name. Two defaults reveal a part that dateutil would fill in unasked."""
-    from dateutil import parser  # slow to import, and rarely needed
-
     if len(text) > 100 or not re.search("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", text.lower()):
         return datetime.fromisoformat(text)
     text = re.sub(r"(?:UTC|GMT)(?=[+-])| \(.*\)$", "", text)  # dateutil reads GMT+1 as one hour behind

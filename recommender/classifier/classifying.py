@@ -7,6 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from recommender.classifier.task import Fold, Guesses, Ints, Progress, Task
+lazy from recommender.classifier import blend, boosted
 
 METHODS = {
     "blend": "Blend",
@@ -37,8 +38,6 @@ def classify(task: Task, method: str = "blend", progress: Progress = lambda shar
     examples = task.examples
     if not len(examples):
         raise InputError("There is no example to learn from: an item with a concept and a title or text.")
-    from recommender.classifier import blend, boosted
-
     final = Fold(examples, np.setdiff1d(np.arange(len(task.documents)), examples))
     authors = _authors_to_keep_together(task, final)
     folds = _folds(task, authors)

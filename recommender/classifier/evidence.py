@@ -34,7 +34,7 @@ class Shortlist(NamedTuple):
         return self.evidence[:, :, list(WEIGHTS).index(name)]
 
     @classmethod
-    def joined(cls, parts: list["Shortlist"]) -> "Shortlist":
+    def joined(cls, parts: list[Shortlist]) -> Shortlist:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 

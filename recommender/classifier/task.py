@@ -85,7 +85,7 @@ class Guesses(NamedTuple):
     confidence: Floats
 
     @classmethod
-    def best_of(cls, classes: Ints, confidence: Floats) -> "Guesses":
+    def best_of(cls, classes: Ints, confidence: Floats) -> Guesses:
         """The top few of any number of columns. A confidence that rounds to 0 is no guess."""
         order = np.argsort(-confidence, axis=1, kind="stable")[:, :CHOICES]
         top = np.take_along_axis(confidence, order, 1).astype(float).clip(0, SUREST).round(4)

@@ -1,11 +1,11 @@
 """Correcting an item's concept. A curator's word counts at once, and a participant's once it is accepted."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -15,9 +15,6 @@ from propagation.imports.writer import locked
 from propagation.models import FeedbackState, Item, Person, Tag
 from propagation.profiles.setup import hierarchy_of
 from recommender.models.classifying import Correction
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 State = Correction.State
 PRIVATE = (State.PROPOSED, State.REFUSED)
@@ -56,14 +53,14 @@ def own_corrections(ontology: Ontology, person: Person, item_pks: Collection[int
     return {item: int(target[key]) for item, key in own.values_list("item", "concept") if target[key] >= 0}
 
 
-def correct(ontology: Ontology, item: Item, concept_key: int, user: "Account | None" = None) -> None:
+def correct(ontology: Ontology, item: Item, concept_key: int, user: Account | None = None) -> None:
     """Make the item an example of this concept alone. Proposals that say the same are thereby accepted."""
     concept = _live(ontology, concept_key)
     with locked(ontology.pk) as state:
         _put_in_force(ontology, state, item, concept, user)
 
 
-def decide(ontology: Ontology, proposal_id: int, *, accept: bool, user: "Account | None" = None) -> None:
+def decide(ontology: Ontology, proposal_id: int, *, accept: bool, user: Account | None = None) -> None:
     """Accept or refuse a proposal, together with everyone else's that says the same."""
     with locked(ontology.pk) as state:
         proposal = Correction.objects.filter(ontology=ontology, pk=proposal_id, state=State.PROPOSED).first()
@@ -87,7 +84,7 @@ def take_back(ontology: Ontology, item: Item) -> None:
 
 
 def _put_in_force(
-    ontology: Ontology, state: FeedbackState, item: Item, concept: int, user: "Account | None"
+    ontology: Ontology, state: FeedbackState, item: Item, concept: int, user: Account | None
 ) -> None:
     current = _concepts(ontology, item)
     said = item.corrections.all()
@@ -103,7 +100,7 @@ def _put_in_force(
     override_tags(state, item.pk, concept)
 
 
-def _mark(corrections: QuerySet[Correction], state: str, user: "Account | None") -> int:
+def _mark(corrections: QuerySet[Correction], state: str, user: Account | None) -> int:
     return corrections.update(state=state, curator=user.pk if user else None, changed=timezone.now())
 
 

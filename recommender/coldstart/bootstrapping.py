@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from scipy.sparse import csr_array
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.jobs import JobRun, job_kind, start_job, unfinished_job
 from core.models import Job
@@ -26,9 +27,6 @@ from recommender.coldstart.initial import Newcomers, events_by, person_keys
 from recommender.coldstart.knowledge import knowledge_of
 from recommender.community.profiles import Method
 from recommender.models import Bootstrap
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 Row = tuple[str, int | None, str | None, float]  # person, concept, item, value
 
@@ -53,7 +51,7 @@ def without_feedback(ontology: Ontology, *, strangers: bool) -> list[str]:
 
 
 def bootstrap_person(
-    ontology: Ontology, ident: str, method: Method, user: "Account | None" = None
+    ontology: Ontology, ident: str, method: Method, user: Account | None = None
 ) -> dict[str, Any]:
     """Creates the person if need be. Raises ConflictError if they have an initial profile already."""
     rows = list(_rows(Newcomers.named(ontology, [ident], method)))
@@ -66,7 +64,7 @@ def bootstrap_person(
 
 
 def start_bootstrapping(
-    ontology: Ontology, method: Method, user: "Account | None" = None, *, strangers: bool = True
+    ontology: Ontology, method: Method, user: Account | None = None, *, strangers: bool = True
 ) -> Job:
     if unfinished_job(bootstrap_everyone, ontology_id=ontology.pk):
         raise ConflictError("Everyone without feedback is being bootstrapped already.")

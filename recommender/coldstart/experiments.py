@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import QuerySet
 
+from core.access import Account
 from core.jobs import JobRun, job_kind, start_job
 from core.models import Job
 from ontology_admin.models import Ontology
@@ -13,13 +14,8 @@ from recommender.coldstart.knowledge import knowledge_of
 from recommender.community.experiment import Design, run_experiment
 from recommender.community.profiles import Method
 
-if TYPE_CHECKING:
-    from core.access import Account
 
-
-def start_experiment(
-    ontology: Ontology, design: Design, method: Method, user: "Account | None" = None
-) -> Job:
+def start_experiment(ontology: Ontology, design: Design, method: Method, user: Account | None = None) -> Job:
     arguments = {"ontology_id": ontology.pk, "design": asdict(design), "method": asdict(method)}
     return start_job(experiment, "Cold-start experiment", arguments, user=user, ontology_id=ontology.pk)
 

@@ -45,7 +45,7 @@ class Newcomers:
     method: Method
 
     @classmethod
-    def named(cls, ontology: Ontology, idents: Sequence[str], method: Method) -> "Newcomers":
+    def named(cls, ontology: Ontology, idents: Sequence[str], method: Method) -> Newcomers:
         """As of the newest event or publication, at most now."""
         network = knowledge_of(ontology).network
         for ident in idents:

@@ -1,7 +1,7 @@
 """Adding a source, and reading it as a job."""
 
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 from django.db import transaction
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from core import limits
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.jobs import JobRun, job_kind, start_job
 from core.models import Job
@@ -22,9 +23,6 @@ from recommender.community.facts import Facts
 from recommender.community.network import UNDATED_AGE, merged_publications
 from recommender.models import KnowledgeSource
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 SOURCE_BYTES = 200 * limits.MEGABYTE
 MOST_SOURCES = 50
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
@@ -36,7 +34,7 @@ def sources_of(ontology: Ontology) -> QuerySet[KnowledgeSource]:
 
 @transaction.atomic
 def add_source(
-    ontology: Ontology, file: "File[Any]", user: "Account | None" = None, kind: str = ""
+    ontology: Ontology, file: File[Any], user: Account | None = None, kind: str = ""
 ) -> KnowledgeSource:
     """Without a `kind`, the file's extension tells a table from RDF."""
     name = file.name or "source"
@@ -52,9 +50,7 @@ def add_source(
 
 
 @transaction.atomic
-def start_reading(
-    source: KnowledgeSource, choices: list[dict[str, Any]], user: "Account | None" = None
-) -> Job:
+def start_reading(source: KnowledgeSource, choices: list[dict[str, Any]], user: Account | None = None) -> Job:
     """`choices` change the role or weight of some properties. The others stay as they were."""
     if source.job and not source.job.is_finished:
         raise ConflictError(f"{source.name} is still being read.")

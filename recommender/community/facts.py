@@ -41,13 +41,13 @@ class Facts:
         return vars(self) | {"publications": [vars(each) for each in self.publications]}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Facts":
+    def from_json(cls, stored: dict[str, Any]) -> Facts:
         facts = cls(**stored)
         facts.publications = [Publication(**each) for each in stored["publications"]]
         return facts
 
     def everyone(self) -> set[str]:
-        return {*self.people, *(author for each in self.publications for author in each.authors)}
+        return {*self.people, *(*each.authors for each in self.publications)}
 
 
 def year_in(text: str) -> int | None:
@@ -59,7 +59,7 @@ def year_in(text: str) -> int | None:
 def checked_weight(given: Any, relation: str) -> float:
     try:
         weight = float(given)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         weight = math.nan
     if not 0 <= weight <= LARGEST_WEIGHT:
         raise InputError(f"The weight of “{relation}” must be from 0 to {LARGEST_WEIGHT}, not “{given}”.")

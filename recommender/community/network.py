@@ -51,7 +51,7 @@ class Network:
         years = self.authorships["year"]
         return np.unique(years[~np.isnan(years)]).astype(np.int64)
 
-    def until(self, year: int, *, undated: bool) -> "Network":
+    def until(self, year: int, *, undated: bool) -> Network:
         """What was known by the end of a year, with or without the links that have no date."""
         years = self.links["year"]
         return replace(self, links=self.links[~(years > year) if undated else years <= year])
@@ -161,7 +161,7 @@ def build_network(sources: Sequence[Facts], topics: Topics) -> Network:
         for author in each.authors
     }
     kinds: dict[str, int] = {}
-    relations = [relation for facts in sources for relation in facts.relations]
+    relations = [*facts.relations for facts in sources]
     # A relation that is stated twice counts once, as it was first known.
     for start, kind, end, weight, year in sorted(relations, key=lambda row: row[4] or np.inf):
         for ident in start, end:

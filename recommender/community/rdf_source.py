@@ -92,7 +92,7 @@ def unpacked(graph: Graph, value: Term) -> list[Term]:
     if v.FIRST in said or value == v.NIL:
         return graph.members(value)
     if v.RDF + "_1" in said:
-        return [each for key, values in said.items() if _CONTAINED.fullmatch(key) for each in values]
+        return [*values for key, values in said.items() if _CONTAINED.fullmatch(key)]
     return [value]
 
 
@@ -125,9 +125,9 @@ class _Reader:
 
     def people(self, authors: set[Term], known: Container[str]) -> set[Term]:
         """Authors, whatever has an author's type or the type Person, and people whom OBUM knows."""
-        kinds = {kind for author in authors for kind in self.graph.objects(author, v.TYPE)}
+        kinds = {*self.graph.objects(author, v.TYPE) for author in authors}
         kinds -= {v.INDIVIDUAL, v.THING}
-        related = {end for pair in self.pairs("relation") for end in pair}
+        related = {*pair for pair in self.pairs("relation")}
         people = authors | {
             node
             for node in related

@@ -26,7 +26,7 @@ UNNAMED = "related"
 
 def read_relations(name: str, data: bytes) -> list[Relation]:
     """Every row, or an InputError that names the first line at fault."""
-    table = read_table(name, data, [header for headers in COLUMNS.values() for header in headers])
+    table = read_table(name, data, [*headers for headers in COLUMNS.values()])
     table.pop_total()
     people, others, kinds, weights, years = (_column(table, field) for field in COLUMNS)
     decimal = evident_mark(weights)

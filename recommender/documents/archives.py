@@ -10,14 +10,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from core import limits
 from core.errors import InputError
 from core.files import check_unpacked_size, read_packed
 from recommender.documents.document import Unreadable, one_line
 
-T = TypeVar("T")
 Member = tuple[str, Callable[[], Any]]  # a name, and what opens it
 
 COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
@@ -78,7 +77,9 @@ class _Unpacker:
             raise _OverLimit(str(error)) from None
 
 
-def read_each(name: str, data: bytes, read: Callable[[str, bytes], Iterable[T]]) -> Iterator[T | Unreadable]:
+def read_each[T](
+    name: str, data: bytes, read: Callable[[str, bytes], Iterable[T]]
+) -> Iterator[T | Unreadable]:
     """What `read` finds in each file, packed or not. A file that it refuses does not stop the others."""
     for found in _files_in(name, data):
         if isinstance(found, Unreadable):

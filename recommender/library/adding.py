@@ -1,8 +1,8 @@
 """Adding one document, in the request."""
 
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from core.access import Account
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from propagation.imports.writer import locked
@@ -12,9 +12,6 @@ from recommender.documents.document import one_line
 from recommender.library.intake import DocumentWriter, Intake
 from recommender.library.topics import topic_key
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 
 def add_document(
     ontology: Ontology,
@@ -22,7 +19,7 @@ def add_document(
     data: bytes,
     *,
     concept: int | str | None = None,
-    user: "Account | None" = None,
+    user: Account | None = None,
 ) -> Item:
     """The new item or, for a repeat, the known one as it is. Raises InputError with the cause.
 
@@ -44,7 +41,7 @@ def store_document(
     ontology: Ontology,
     document: Document,
     concept: int | str | None,
-    user: "Account | None",
+    user: Account | None,
     *fetched_from: str,
 ) -> Item:
     intake = Intake(ontology, topic_key(ontology, concept))

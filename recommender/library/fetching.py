@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core import limits
+from core.access import Account
 from core.errors import InputError
 from core.jobs import JobRun, job_kind, start_job
 from core.models import Job
@@ -17,9 +18,6 @@ from recommender.library.adding import only_document, store_document
 from recommender.library.shelf import shelf_of
 from recommender.library.topics import topic_key
 from recommender.models.library import FetchPolicy
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "application/x-bibtex": ".bib"}
 
@@ -46,7 +44,7 @@ def known_or_fetchable(ontology: Ontology, url: str) -> Item | None:
 
 
 def add_url(
-    ontology: Ontology, url: str, *, concept: int | str | None = None, user: "Account | None" = None
+    ontology: Ontology, url: str, *, concept: int | str | None = None, user: Account | None = None
 ) -> Item:
     """As `add_document`. An unknown address waits on the network, so call this in a job."""
     url = one_line(url)
@@ -59,7 +57,7 @@ def add_url(
 
 
 def start_fetch(
-    ontology: Ontology, url: str, *, concept: int | str | None = None, user: "Account | None" = None
+    ontology: Ontology, url: str, *, concept: int | str | None = None, user: Account | None = None
 ) -> Job:
     """`add_url` as a job, whose result names the item. What is sure to be refused is refused at once."""
     url = one_line(url)

@@ -1,10 +1,11 @@
 """Importing many documents and bibliographies, as one job and one import that can be undone."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 
+from core.access import Account
 from core.jobs import JobRun, job_kind
 from core.models import Job
 from core.tables import BadRow
@@ -15,18 +16,15 @@ from recommender.library import uploads
 from recommender.library.intake import DocumentWriter, Intake
 from recommender.library.topics import topic_key
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 LISTED = 200  # of the repeats and of the unreadable files, in a report
 
 
 def start_documents(
     ontology: Ontology,
-    files: Sequence["File[bytes]"],
+    files: Sequence[File[bytes]],
     *,
     concept: int | str | None = None,
-    user: "Account | None" = None,
+    user: Account | None = None,
     queue: bool = True,
 ) -> Job:
     """`concept` tags every new item. Without it, tagging is left to the classifier."""

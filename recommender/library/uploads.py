@@ -4,12 +4,13 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from core.access import Account
 from core.errors import InputError
 from core.jobs import JobKind, JobRun, create_job, start_job
 from core.models import Job
@@ -22,9 +23,6 @@ from propagation.imports.writer import Writer
 from propagation.models import Batch
 from recommender.documents.document import one_line
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 READING_SHARE = 0.7  # of a job's progress
 
 
@@ -32,8 +30,8 @@ def start_on_files(
     kind: JobKind,
     holds: str,
     ontology: Ontology,
-    files: Sequence["File[bytes]"],
-    user: "Account | None",
+    files: Sequence[File[bytes]],
+    user: Account | None,
     queue: bool,
     **options: Any,
 ) -> Job:

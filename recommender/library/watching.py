@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 
 from core import limits
+from core.access import Account
 from core.errors import InputError
 from core.jobs import JobRun, job_kind
 from core.models import Job
@@ -22,9 +23,6 @@ from recommender.documents.logs import Request, read_log
 from recommender.library import uploads
 from recommender.library.matching import ItemMatcher, PersonMatcher, site_host
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 COLUMNS = ["person", "item", "time", "action"]
 NO_ITEM = "no item has this URL"
 NO_PERSON = "no person has this user name"
@@ -35,11 +33,11 @@ Visit = tuple[str, str, int]  # person, item and time
 
 def start_logs(
     ontology: Ontology,
-    files: Sequence["File[bytes]"],
+    files: Sequence[File[bytes]],
     *,
     site: str = "",
     add_people: bool = False,
-    user: "Account | None" = None,
+    user: Account | None = None,
     queue: bool = True,
 ) -> Job:
     """Only known people are watched, unless `add_people` makes a person of each unknown user name."""

@@ -12,7 +12,7 @@ from ontology_admin.models import Ontology
 from propagation.models import Batch
 
 
-def _source_path(source: "KnowledgeSource", _name: str) -> str:
+def _source_path(source: KnowledgeSource, _name: str) -> str:
     return f"{source.ontology.uid}/coldstart/sources/{uuid.uuid4().hex}"
 
 

@@ -3,11 +3,11 @@
 import secrets
 import time
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.tokens import digest_of
 from ontology_admin.models import Ontology
@@ -19,9 +19,6 @@ from propagation.profiles.roster import cohort_named, roster_of
 from recommender.models.participants import Invitation
 from recommender.recommending import set_subscription
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 MOST_INVITED = 100_000
 TOKEN_BYTES = 32
 
@@ -30,7 +27,7 @@ def invitations_of(ontology: Ontology) -> QuerySet[Invitation]:
     return Invitation.objects.filter(person__ontology=ontology, person__batch__version__isnull=False)
 
 
-def add_person(ontology: Ontology, ident: str, user: "Account | None" = None) -> Person:
+def add_person(ontology: Ontology, ident: str, user: Account | None = None) -> Person:
     """Refuses an id in use, so that a newcomer is never given a namesake's history."""
     people = Person.objects.published(ontology.pk).filter(ontology=ontology, ident=ident.strip())
     with locked(ontology.pk):

@@ -147,7 +147,7 @@ class Ranker:
     def _as_drawn(self, taste: Taste, strengths: Floats) -> Floats:
         """What a person drew outweighs readers: a wanted topic moves up, and an unwanted one's items go."""
         catalogue = self.catalogue
-        unwanted = [topic for _, level, topics in taste.drawn if level < 0 for topic in topics]
+        unwanted = [*topics for _, level, topics in taste.drawn if level < 0]
         refused = np.isin(catalogue.item, catalogue.item[catalogue.entries_under(unwanted)])
         strengths[refused] = -np.abs(strengths[refused])
         highest = strengths.max()

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from core.access import Account
 from core.derived import load_arrays, save_arrays
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, job_kind, start_job, unfinished_job
@@ -37,16 +38,13 @@ from recommender.recommending.rankers import (
 )
 from recommender.recommending.treatments import Treatment, treatments_in_use
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 LIST_LENGTH = 10
 EVERY = timedelta(days=1)
 PAUSE_AFTER_FAILURE = timedelta(hours=1)
 LIST_COLUMNS = ("person", "position", "item", "title", "topic")
 
 
-def start_daily_run(ontology: Ontology, user: "Account | None" = None) -> Job:
+def start_daily_run(ontology: Ontology, user: Account | None = None) -> Job:
     """The job that is already on its way, or else a new one."""
     with transaction.atomic():
         row, _ = DailyRun.objects.select_for_update().get_or_create(ontology=ontology, treatment="")

@@ -5,7 +5,7 @@ from smtplib import SMTPRecipientsRefused
 from typing import Any
 
 from django.conf import settings
-from django.core.mail import EmailMultiAlternatives, get_connection
+from django.core.mail import mailers
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -16,6 +16,7 @@ from core.models import Job
 from propagation.models import Person
 from recommender.models.recommending import Channel, Showing, Subscription
 from recommender.recommending.choosing import Recommendation, recommend
+from recommender.recommending.list_mail import ListMail
 from recommender.recommending.subscriptions import mail_is_configured, unsubscribe_path
 from recommender.recommending.tracking import click_path, log_showing
 
@@ -36,9 +37,11 @@ def start_due_mail() -> None:
 @job_kind()
 def send_weekly_mail(job: JobRun) -> dict[str, Any]:
     """Connects before it claims anything, so a mail server that is down costs nobody their mail."""
-    waiting, sent = list(_due().values_list("pk", flat=True)) if mail_is_configured() else [], 0
+    if not mail_is_configured():
+        return {"sent": 0}
+    waiting, sent = list(_due().values_list("pk", flat=True)), 0
     try:
-        with get_connection() as connection:
+        with mailers.default as connection:
             for done, pk in enumerate(waiting):
                 job.progress(done / len(waiting), "Sending")
                 if subscription := _due().select_related("person__ontology").filter(pk=pk).first():
@@ -79,9 +82,7 @@ def _send(subscription: Subscription, connection: Any) -> bool:
     return True
 
 
-def _message(
-    person: Person, address: str, chosen: list[Recommendation], showings: list[Showing]
-) -> EmailMultiAlternatives:
+def _message(person: Person, address: str, chosen: list[Recommendation], showings: list[Showing]) -> ListMail:
     leave, library = settings.SITE_URL + unsubscribe_path(person), " ".join(person.ontology.name.split())
     links = [settings.SITE_URL + click_path(showing) for showing in showings]
     facts = {"library": library, "rows": list(zip(chosen, links, strict=True)), "unsubscribe": leave}
@@ -91,6 +92,6 @@ def _message(
         "Auto-Submitted": "auto-generated",
     }
     text = render_to_string("recommending/mail.txt", facts)
-    message = EmailMultiAlternatives(f"This week from {library}", text, to=[address], headers=headers)
+    message = ListMail(f"This week from {library}", text, to=[address], headers=headers)
     message.attach_alternative(render_to_string("recommending/mail.html", facts), "text/html")
     return message

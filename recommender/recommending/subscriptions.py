@@ -25,7 +25,7 @@ CONFIRM_WITHIN = timedelta(days=3)
 
 def mail_is_configured() -> bool:
     """Without a mail server, and a site address for the links, nothing is sent, and pages should say so."""
-    return bool(settings.SITE_URL) and not settings.EMAIL_BACKEND.endswith(".dummy.EmailBackend")
+    return bool(settings.SITE_URL and settings.MAILERS)
 
 
 def set_subscription(person: Person, address: str | None) -> None:
@@ -52,7 +52,7 @@ def ask_to_confirm(person: Person, address: str) -> None:
     )
     try:
         EmailMessage(subject, text, to=[address], headers={"Auto-Submitted": "auto-generated"}).send()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         Subscription.objects.filter(person=person, asked=now).update(unconfirmed="")
         raise InputError("No e-mail could be sent to that address. Check it, or try again later.") from None
 

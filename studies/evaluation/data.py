@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from propagation.engine import EventLog, Evidence, Parameters, Scope, Tags, gather
 from propagation.engine.arrays import Ints, Mask
 
-Value = TypeVar("Value")
 Weights = Mapping[str, float]
 
 
@@ -25,20 +24,20 @@ class History:
     years: tuple[Any, Any] = ((), ())  # items and their years, for the recommenders
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
-    def derive(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def derive[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         if key not in self._derived:
             self._derived[key] = compute()
         return self._derived[key]
 
-    def with_log(self, log: EventLog, at: float | None = None) -> "History":
+    def with_log(self, log: EventLog, at: float | None = None) -> History:
         return History(self.scope, log, self.tags, self.weights, self.at if at is None else at)
 
-    def with_weights(self, weights: Weights | None) -> "History":
+    def with_weights(self, weights: Weights | None) -> History:
         if weights is None or weights == self.weights:
             return self
         return History(self.scope, self.log, self.tags, weights, self.at)
 
-    def of(self, people: Ints) -> "History":
+    def of(self, people: Ints) -> History:
         """These people's events alone. People keep their numbers."""
         return self.with_log(self.log.take(self.rows_of(people)))
 

@@ -23,7 +23,7 @@ class Split:
     priority: Ints
     held_out: csr_array  # people × the protocol's columns; a stored zero is an answer too
 
-    def limited(self, amount: int | None) -> "Split":
+    def limited(self, amount: int | None) -> Split:
         if amount is None:
             return self
         kept = self.priority < amount

@@ -59,7 +59,7 @@ class Landscape:
 
     def __init__(self, experiment: Experiment) -> None:
         self._headline = experiment.design.headline
-        self._blocks = [block for blocks in experiment.whole_blocks[:SEARCH_SPLITS] for block in blocks]
+        self._blocks = [*blocks for blocks in experiment.whole_blocks[:SEARCH_SPLITS]]
         self._count = sum(int(block.answers[""].scorable.sum()) for block in self._blocks)
         if not self._count:
             raise InputError(NOBODY_SCORED)

@@ -2,11 +2,12 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from core.access import Account
 from core.derived import save_arrays
 from core.errors import InputError
 from core.jobs import JobRun, JobStopped, cancel_job, job_kind, start_job
@@ -26,9 +27,6 @@ from studies.evaluation.sweeps import make_grid, tune
 from studies.lab.stored import DataVersion, load
 from studies.models import Run
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 SETTINGS = (
     "ontology",
     "kind",
@@ -44,7 +42,7 @@ SETTINGS = (
 
 def start_evaluation(
     ontology: Ontology,
-    user: "Account | None",
+    user: Account | None,
     protocol: str | None = None,
     *,
     context: str | None = None,
@@ -80,7 +78,7 @@ def start_evaluation(
     return _queued(run, user)
 
 
-def repeat(run: Run, user: "Account | None", *, exactly: bool) -> Run:
+def repeat(run: Run, user: Account | None, *, exactly: bool) -> Run:
     """The same settings and seed, on the very same data or on today's."""
     again = Run(**{name: getattr(run, name) for name in SETTINGS})
     if exactly:
@@ -138,7 +136,7 @@ def do_run(job: JobRun, run_id: int) -> dict[str, Any]:
     return {"run": run.pk, "url": run.get_absolute_url()}
 
 
-def _queued(run: Run, user: "Account | None") -> Run:
+def _queued(run: Run, user: Account | None) -> Run:
     run.user_id = user.pk if user else None
     with transaction.atomic():
         run.save()

@@ -186,7 +186,7 @@ def comparison(runs: Sequence[Run]) -> dict[str, Any]:
 
 
 def _as_rows(columns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    titles = dict.fromkeys(title for column in columns for title in column)
+    titles = dict.fromkeys(*column for column in columns)
     cells = {title: [column.get(title) for column in columns] for title in titles}
     return [
         {"title": title, "cells": row, "differs": row.count(row[0]) < len(row)}

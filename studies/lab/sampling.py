@@ -19,7 +19,7 @@ from studies.lab.stored import as_history, load
 
 MOST_EVENTS_IN_REQUEST = 150_000
 
-_samples: Memo["Sample"] = Memo(size=3)
+_samples: Memo[Sample] = Memo(size=3)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
 """What a researcher does to a questionnaire."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 
 from core import limits
+from core.access import Account
 from core.errors import ConflictError, InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -16,9 +17,6 @@ from studies.lab.stored import load
 from studies.models import Answer, Questionnaire, Run
 from studies.questionnaires.concepts import live_key
 from studies.questionnaires.ratings import erase, store_unfinished
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 RATING_PROTOCOLS = ("leaf", "mixed", "upward", "downward")
 
@@ -42,7 +40,7 @@ def save_questionnaire(questionnaire: Questionnaire, changes: Mapping[str, Any])
     return questionnaire
 
 
-def delete_questionnaire(questionnaire: Questionnaire, user: "Account | None" = None) -> None:
+def delete_questionnaire(questionnaire: Questionnaire, user: Account | None = None) -> None:
     """Its ratings go with it: without it, there is no record of consent and no way to withdraw."""
     Questionnaire.objects.filter(pk=questionnaire.pk).update(is_open=False)
     with transaction.atomic():
@@ -53,7 +51,7 @@ def delete_questionnaire(questionnaire: Questionnaire, user: "Account | None" = 
             cohort.delete()
 
 
-def evaluate(questionnaire: Questionnaire, user: "Account") -> Run:
+def evaluate(questionnaire: Questionnaire, user: Account) -> Run:
     """Start the Lab on its respondents' ratings, under the first protocol for ratings that they support."""
     if not Answer.objects.filter(respondent__questionnaire=questionnaire, value__isnull=False).exists():
         raise InputError("Nobody has given a rating yet. Share the link first.")

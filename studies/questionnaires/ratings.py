@@ -1,11 +1,11 @@
 """Turning answers into ratings, and taking those out again."""
 
 from itertools import count
-from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from core.access import Account
 from core.errors import InputError
 from ontology_admin.models import Ontology
 from ontology_admin.snapshot import snapshot_of
@@ -15,9 +15,6 @@ from propagation.imports.writer import locked
 from propagation.models import Batch, Cohort, Event, Person
 from studies.models import Answer, Questionnaire, Respondent
 from studies.signals import erasing_respondents
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 RATED_ANEW = Q(value__isnull=False) & (Q(stored=None) | ~Q(stored=F("value")))
 TAKEN_BACK = Q(value=None, stored__isnull=False)
@@ -52,7 +49,7 @@ def store_unfinished(questionnaire: Questionnaire) -> None:
 def erase(
     ontology: Ontology,
     respondents: QuerySet[Respondent],
-    user: "Account | None" = None,
+    user: Account | None = None,
     *,
     by_themselves: bool = False,
 ) -> None:

@@ -3,10 +3,11 @@
 import secrets
 import time
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 
+from core.access import Account
 from core.errors import InputError
 from core.jobs import cancel_job
 from ontology_admin.models import Ontology
@@ -18,9 +19,6 @@ from recommender.ranking.methods import DEFAULT_METHOD, checked_method
 from recommender.recommending.daily import start_daily_run
 from studies.models import Assignment, Trial, TrialGroup
 from studies.trials.enrolling import assign, enrol_newcomers, free_people, lock_assignments, running_trials
-
-if TYPE_CHECKING:
-    from core.access import Account
 
 FEWEST_GROUPS, MOST_GROUPS = 2, 6
 MOST_RUNNING = 10  # every group of each adds to the daily run
@@ -36,7 +34,7 @@ def start_trial(
     description: str = "",
     cohort: str = EVERYONE,
     seed: int | None = None,
-    user: "Account | None" = None,
+    user: Account | None = None,
 ) -> Trial:
     """A group has a `name`, and perhaps `context`, `model`, `parameters`, `method`, `flat` and `may_draw`."""
     lock_assignments(ontology)

@@ -111,7 +111,7 @@ class Rig(Site):
     def health(self):
         try:
             return HttpBrowser(self.port).ask("GET", "/healthz").json()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {}
 
     def job(self, started):

@@ -225,6 +225,6 @@ def test_expired_tallies_are_swept(db):
     assert Tally.objects.get().key == "new"
 
 
-def test_workers_know_every_scheduled_task():
+def test_workers_know_every_scheduled_task(db):
     app.loader.import_default_modules()
     assert not SCHEDULE.keys() - app.tasks.keys()

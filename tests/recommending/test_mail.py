@@ -1,4 +1,5 @@
 from datetime import timedelta
+from email import message_from_bytes, policy
 from smtplib import SMTPRecipientsRefused
 
 import pytest
@@ -42,6 +43,16 @@ def test_subscribers_get_their_top_three_once_a_week(library, mailoutbox, run_jo
     assert [showing.item for showing in Showing.objects.filter(channel="mail").order_by("position")] == top
     Subscription.objects.update(due=F("due") - timedelta(weeks=1))
     assert send().result == {"sent": 1}
+
+
+def test_a_long_link_to_unsubscribe_is_sent_as_mail_programs_read_it(library, mailoutbox, settings):
+    settings.SITE_URL = "https://recommendations.library.example.org"
+    send()
+    sent = message_from_bytes(mailoutbox[0].message(policy=policy.SMTP).as_bytes())
+    assert (
+        sent["List-Unsubscribe"].strip()
+        == f"<{settings.SITE_URL}{mailing.unsubscribe_path(library.person())}>"
+    )
 
 
 def test_of_two_workers_at_once_only_one_sends(monkeypatch, mailoutbox):
@@ -112,7 +123,7 @@ def test_a_mailed_link_leads_on_to_the_own_pages_only_in_a_browser_that_may_open
 
 
 def test_with_no_mail_server_nothing_is_claimed(settings):
-    settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+    settings.MAILERS = {}
     assert send().result == {"sent": 0}
     assert not Showing.objects.exists()
 

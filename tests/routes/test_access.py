@@ -7,7 +7,6 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 
-from core.middleware import CONTENT_SECURITY_POLICY
 from core.models import Grant
 from core.tokens import issue_token
 from propagation.imports import add_feedback
@@ -17,6 +16,10 @@ from tests.routes.addresses import real_values, routes
 from tests.routes.junk import Call
 from tests.routes.markup import laden
 
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 ADMINS = {"admin", "superuser"}
 STAFF = {*ADMINS, "curator", "researcher"}
 ACCOUNTS = {*STAFF, "participant", "admin elsewhere", "no role"}

@@ -57,7 +57,7 @@ def generated_calls(operation, address, real, examples):
 
         try:
             collect()
-        except (Unsatisfiable, schemathesis.core.control.SkipTest):  # it has no rule to go against
+        except Unsatisfiable, schemathesis.core.control.SkipTest:  # it has no rule to go against
             assert calls
     return calls
 

@@ -66,7 +66,7 @@ def _event_rows(source: Source) -> Iterator[Row]:
             *plain,
             map(written, time),
             map(guessed.__contains__, version),
-            *([map(id_of, pk, fingerprint)] if has_ids else []),
+            *([map(id_of, pk, fingerprint, strict=True)] if has_ids else []),
             strict=True,
         )
 

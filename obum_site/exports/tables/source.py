@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from core.errors import InputError
 from obum_site.exports.pseudonyms import new_pseudonyms
@@ -16,7 +16,6 @@ from propagation.profiles.roster import EVERYONE, SMALLEST_ANONYMOUS_COHORT, Ros
 from propagation.profiles.setup import Setup, hierarchy_of
 from propagation.reading.times import UNIX_EPOCH
 
-T = TypeVar("T")
 Row = Sequence[Any]
 Progress = Callable[[float], None]
 
@@ -88,7 +87,7 @@ class Source:
         """What each of `people` is called in the rows."""
         return [self.name_of(self.roster.ids[number]) for number in self.people]
 
-    def ordered(self, things: Iterable[T], ident_of: Callable[[T], str]) -> list[T]:
+    def ordered[T](self, things: Iterable[T], ident_of: Callable[[T], str]) -> list[T]:
         """As given or else by pseudonym, since the usual order would tell who is who."""
         if self.options.pseudonyms:
             return sorted(things, key=lambda thing: self.name_of(ident_of(thing)))
@@ -103,7 +102,7 @@ class Source:
         for name, theirs in zip(self.names, own.values(), strict=True):
             yield from ([name, *row[1:]] for row in theirs)
 
-    def blocks(self, things: Sequence[T], size: int, start: float = 0) -> Iterator[Sequence[T]]:
+    def blocks[T](self, things: Sequence[T], size: int, start: float = 0) -> Iterator[Sequence[T]]:
         """Reports progress, from `start` to 1."""
         for first in range(0, len(things), max(size, 1)):
             self.progress(start + (1 - start) * first / len(things))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from django.db.models import Max, Model, QuerySet
@@ -16,8 +16,6 @@ from studies.lab.results import people_of, result_of
 from studies.models import Questionnaire, Run, Trial
 from studies.questionnaires import results as answered
 from studies.trials import results as measured
-
-M = TypeVar("M", bound=Model)
 
 PAGE_PEOPLE = 100
 _ENCOUNTER = ("item__ident", "channel", "method", "position", "on_top_topic")
@@ -115,7 +113,7 @@ def _so_far(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.filter(pk__lte=rows.aggregate(newest=Max("pk"))["newest"] or 0)
 
 
-def _chosen(rows: QuerySet[M], pk: int | None, what: str) -> M:
+def _chosen[M: Model](rows: QuerySet[M], pk: int | None, what: str) -> M:
     if found := rows.filter(pk=pk).first():
         return found
     known = ", ".join(map(str, rows.order_by("-pk").values_list("pk", flat=True)[:20])) or "none yet"

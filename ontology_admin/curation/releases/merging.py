@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,7 +18,6 @@ from ontology_admin.formats.wording import examples
 
 LOCAL, RELEASE = "local", "release"
 
-Value = TypeVar("Value")
 Parents = dict[str, Origin]
 
 
@@ -136,7 +135,9 @@ class Merge:
         self._dropped.append(old.id)
 
     def _merged(self, old: ConceptRecord, local: ConceptRecord, new: ConceptRecord) -> ConceptRecord:
-        def settled(topic: str, read: Callable[[ConceptRecord], Value], say: Callable[[Value], str]) -> Value:
+        def settled[Value](
+            topic: str, read: Callable[[ConceptRecord], Value], say: Callable[[Value], str]
+        ) -> Value:
             was, mine, theirs = read(old), read(local), read(new)
             if theirs in (was, mine):
                 return mine

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.http import Http404
 
+from core.access import Account
 from core.errors import ConflictError, InputError
 from core.jobs import JobRun, job_kind, start_job
 from core.memo import Memo
@@ -28,16 +29,13 @@ from ontology_admin.formats.wording import counted, examples
 from ontology_admin.models import Ontology, Revision, SourceFile
 from ontology_admin.snapshot import snapshot_of
 
-if TYPE_CHECKING:
-    from core.access import Account
-
 Uploads = list[list[str]]  # each file's name, and its name in storage
 
 _comparisons: Memo[Comparison] = Memo(size=2)
 
 
 def upload_release(
-    ontology: Ontology, files: Sequence["File[bytes]"], user: "Account", *, add: bool = False
+    ontology: Ontology, files: Sequence[File[bytes]], user: Account, *, add: bool = False
 ) -> Job:
     """The files take the place of the present sources or, with `add`, join them.
 
@@ -187,7 +185,7 @@ class Release:
         _delete_files(**self.job.arguments)
 
     def start_applying(
-        self, user: "Account", choices: Mapping[str, str], otherwise: str | None, message: str
+        self, user: Account, choices: Mapping[str, str], otherwise: str | None, message: str
     ) -> Job:
         self.settled(choices, otherwise)
         arguments = {"release": self.job.pk, "choices": choices, "otherwise": otherwise, "message": message}

@@ -160,7 +160,7 @@ def _flattened(record: ConceptRecord, ids: Mapping[str, str], language: str) -> 
         id=ids[record.id],
         labels={"": label} if label else {},
         definitions={"": definition} if definition else {},
-        synonyms={"": [text for texts in record.synonyms.values() for text in texts]},
+        synonyms={"": [*texts for texts in record.synonyms.values()]},
         parents={ids[parent]: origin for parent, origin in record.parents.items()},
         equivalents=[ids[other] for other in record.equivalents if record.kind == "class"],
         replaced_by=ids.get(record.replaced_by, ""),

@@ -105,7 +105,7 @@ def superclass_parts(graph: Graph, iri: str) -> Iterator[tuple[str, Term, list[T
         for expression in filter(is_blank, graph.objects(iri, predicate)):
             yield predicate, expression, conjuncts(graph, expression)
     for head in graph.objects(iri, v.INTERSECTION):
-        yield v.INTERSECTION, head, [part for term in graph.members(head) for part in conjuncts(graph, term)]
+        yield v.INTERSECTION, head, [*conjuncts(graph, term) for term in graph.members(head)]
 
 
 def reversed_definitions(graph: Graph) -> list[tuple[str, str]]:
@@ -165,7 +165,7 @@ def _describe(record: ConceptRecord, graph: Graph) -> None:
     record.deprecated |= v.DEPRECATED_CLASS in said.get(v.TYPE, ()) or any(
         text.lower() in ("true", "1") for *_, text in texts(graph, iri, [v.DEPRECATED])
     )
-    if replacements := [value for predicate in v.REPLACEMENTS for value in said.get(predicate, ())]:
+    if replacements := [*said.get(predicate, ()) for predicate in v.REPLACEMENTS]:
         record.replaced_by = min(
             term if isinstance(term, str) else term.text.strip() for term in replacements
         )

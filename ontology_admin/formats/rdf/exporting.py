@@ -128,7 +128,7 @@ def _add_header(graph: Graph, kind: str, title: str) -> None:
 
 
 def _declare_annotations(graph: Graph) -> None:
-    used = {predicate for said in graph.about.values() for predicate in said}
+    used = {*said for said in graph.about.values()}
     for predicate in sorted(used.difference(graph.about)):
         if not predicate.startswith((v.RDF, v.RDFS, v.OWL)):
             graph.add(predicate, v.TYPE, v.OWL + "AnnotationProperty")

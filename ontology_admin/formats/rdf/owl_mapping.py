@@ -63,7 +63,7 @@ def add_ontology(graph: Graph, name: str, ontology: Construct) -> None:
                 mapper.annotate(subject, [part])
             else:
                 mapper.axiom(part)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             raise InputError(
                 f"{name}, line {part.line}: “{part.name[:60]}” is no OWL 2 axiom, "
                 "or its arguments do not fit it."
@@ -116,7 +116,7 @@ class _Mapper:
             case "DisjointUnion", [subject, *parts]:
                 self.state(self.term(subject), OWL + "disjointUnionOf", self.list_of(parts), notes)
             case "HasKey", [subject, *groups]:
-                keys = [key for group in groups for key in _unbracketed(group, "")]
+                keys = [*_unbracketed(group, "") for group in groups]
                 self.state(self.term(subject), OWL + "hasKey", self.list_of(keys), notes)
             case "DLSafeRule", [Construct("Body", _, body), Construct("Head", _, head)]:
                 sides: dict[str, Term] = {

@@ -37,7 +37,7 @@ class Construct:
 
     name: str
     line: int
-    arguments: list["Construct | Term"] = field(default_factory=list)
+    arguments: list[Construct | Term] = field(default_factory=list)
 
 
 class _Names:

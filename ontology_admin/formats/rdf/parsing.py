@@ -3,6 +3,9 @@
 from collections import defaultdict
 from typing import Any
 
+lazy import pyoxigraph as ox
+lazy from lxml import etree
+
 from core import limits
 from core.errors import InputError
 
@@ -16,8 +19,6 @@ _TEXT_TYPES = {v.XSD + "string", v.RDF + "langString", v.RDF + "dirLangString"}
 
 def parse_xml(name: str, data: bytes) -> Any:
     """The root element, in any encoding, with the file's own entities expanded."""
-    from lxml import etree
-
     parser = etree.XMLParser(
         resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
     )
@@ -37,8 +38,6 @@ def parse_xml(name: str, data: bytes) -> Any:
 
 def checked_xml(name: str, root: Any) -> bytes:
     """The document in UTF-8 and without entities."""
-    from lxml import etree
-
     xml: bytes = etree.tostring(root, encoding="utf-8")
     guards.check_xml(name, xml)
     return xml
@@ -51,8 +50,6 @@ def add_rdf_xml(graph: Graph, name: str, root: Any, xml: bytes) -> None:
 
 def add_rdf(graph: Graph, name: str, content: bytes | str, syntax: str) -> None:
     """Adds the statements of one file, from all its named graphs."""
-    import pyoxigraph as ox
-
     formats = {"RDF/XML": ox.RdfFormat.RDF_XML, "JSON-LD": ox.RdfFormat.JSON_LD}
     blanks: dict[str, str] = defaultdict(graph.blank)
 

@@ -46,7 +46,7 @@ class Patcher:
                 if old.parents.keys() != record.parents.keys() or iri not in present:
                     self._set_top(record)
         # A class that only its links made known needs a declaration once they are gone.
-        unlinked = {end for iri, old in present.items() for end in self._lost_ends(iri, old)}
+        unlinked = {*self._lost_ends(iri, old) for iri, old in present.items()}
         for iri in sorted(unlinked):
             if {v.CONCEPT, *v.CLASS_TYPES}.isdisjoint(self.graph.objects(iri, v.TYPE)):
                 self._declare(self.wanted[iri])

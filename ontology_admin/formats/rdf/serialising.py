@@ -6,6 +6,8 @@ from functools import cache, lru_cache, partial
 from typing import IO, Any
 from urllib.parse import quote
 
+lazy import pyoxigraph as ox
+
 from ..ids import plain_iri
 from ..wording import counted, examples
 from . import vocabulary as v
@@ -20,8 +22,6 @@ _EXTENSIONS = {"turtle": "ttl", "rdfxml": "rdf", "ntriples": "nt", "jsonld": "js
 
 def serialise(graph: Graph, syntax: str) -> tuple[bytes, list[str]]:
     """The file in "turtle", "rdfxml", "ntriples" or "jsonld", and what had to be changed to fit."""
-    import pyoxigraph as ox
-
     repaired: dict[str, None] = {}
     term_of = cache(partial(_term, syntax=syntax, repaired=repaired))
 
@@ -51,7 +51,6 @@ def stream(
     output: IO[bytes], statements: Iterable[tuple[str, str, Term]], syntax: str, prefixes: dict[str, str]
 ) -> None:
     """Like `serialise`, for more statements than memory holds. JSON-LD is not compacted."""
-    import pyoxigraph as ox
 
     @lru_cache(10_000)
     def term_of(term: Term) -> Any:
@@ -64,8 +63,6 @@ def stream(
 
 
 def _term(term: Term, syntax: str, repaired: dict[str, None]) -> Any:
-    import pyoxigraph as ox
-
     if isinstance(term, str):
         return ox.BlankNode(term[2:]) if term.startswith("_:") else _named_node(term, repaired)
     text = _NOT_XML.sub(" ", term.text) if syntax == "rdfxml" else term.text
@@ -77,8 +74,6 @@ def _term(term: Term, syntax: str, repaired: dict[str, None]) -> Any:
 
 
 def _named_node(iri: str, repaired: dict[str, None]) -> Any:
-    import pyoxigraph as ox
-
     try:
         return ox.NamedNode(iri)
     except ValueError:
@@ -90,8 +85,6 @@ def _named_node(iri: str, repaired: dict[str, None]) -> Any:
 
 
 def _tagged(literal: Literal, repaired: dict[str, None]) -> Any:
-    import pyoxigraph as ox
-
     try:
         return ox.Literal(literal.text, language=literal.language.replace("_", "-") or None)
     except ValueError:
@@ -101,7 +94,7 @@ def _tagged(literal: Literal, repaired: dict[str, None]) -> Any:
 
 def _prefixes(graph: Graph, syntax: str) -> dict[str, str]:
     """The source's prefixes that the syntax allows, and the usual ones that are needed."""
-    predicates = {predicate for said in graph.about.values() for predicate in said}
+    predicates = {*said for said in graph.about.values()}
     usual = {
         prefix: iri
         for prefix, iri in v.USUAL_PREFIXES.items()

@@ -24,7 +24,7 @@ class Style:
 def style_of(graph: Graph, concepts: Collection[str]) -> Style:
     """The most used way to say each thing about these concepts."""
     said = [graph.about[iri] for iri in concepts if iri in graph.about]
-    used = Counter(predicate for statements in said for predicate in statements)
+    used = Counter(*statements for statements in said)
     used.update(str(kind) for statements in said for kind in statements.get(v.TYPE, ()))
     schemes = Counter(str(scheme) for statements in said for scheme in statements.get(v.IN_SCHEME, ()))
 

@@ -11,7 +11,7 @@ def write_hierarchy(document: OntologyDocument, as_format: str) -> bytes:
     """The columns id, parent and label, and each optional column that some concept needs."""
     records = [record for _, record in sorted(document.concepts.items())]
     details = list(map(_details, records))
-    extra = sorted({column for cells in details for column in cells})
+    extra = sorted({*cells for cells in details})
     has_derived = any("derived" in record.parents.values() for record in records)
     rows = []
     for record, cells in zip(records, details, strict=True):

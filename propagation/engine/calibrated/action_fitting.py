@@ -41,7 +41,7 @@ class Cases(NamedTuple):
     activity: Floats  # how much more than usual the person did later, as a logarithm
     outcome: Mask
 
-    def where(self, kept: Mask) -> "Cases":
+    def where(self, kept: Mask) -> Cases:
         return Cases(self.signals[kept], self.shares[kept], self.activity[kept], self.outcome[kept])
 
 

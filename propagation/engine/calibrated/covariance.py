@@ -50,7 +50,7 @@ class Covariance:
     gains: Floats
 
     @classmethod
-    def prior(cls, kinship: Kinship, shared: float, kin: float, own: float) -> "Covariance":
+    def prior(cls, kinship: Kinship, shared: float, kin: float, own: float) -> Covariance:
         size = kinship.layout.size
         return cls(kinship, shared, kin, np.full(size, own), np.zeros((size, 0)), np.zeros(0))
 

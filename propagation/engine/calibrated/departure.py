@@ -26,7 +26,7 @@ class Moments(NamedTuple):
     counts: Floats
 
     @classmethod
-    def of(cls, residuals: Rows, size: int) -> "Moments":
+    def of(cls, residuals: Rows, size: int) -> Moments:
         products, counts = np.zeros((2, size, size))
         step = CELLS // size
         for first in range(0, residuals.people, step):
@@ -48,13 +48,13 @@ class Spectrum(NamedTuple):
     gains: Floats
     chance: float  # about the largest gain that sampling alone would produce
 
-    def shrunk(self, caution: float) -> "Spectrum":
+    def shrunk(self, caution: float) -> Spectrum:
         """Gains well above `caution` × chance stay; those well below vanish."""
         size = np.abs(self.gains) + 1e-12
         gains = self.gains * size / (size + caution * self.chance)
         return self._replace(gains=np.maximum(gains, LEAST_KEPT - 1))
 
-    def first(self, rank: int) -> "Spectrum":
+    def first(self, rank: int) -> Spectrum:
         return self._replace(directions=self.directions[:, :rank], gains=self.gains[:rank])
 
 
@@ -94,7 +94,9 @@ class Departure:
         """The recipe under which people who were held out are most likely."""
         order = random.permutation(residuals.people)
         judged = np.cumsum(np.minimum(residuals.sizes[order], JUDGED_EACH)) <= JUDGED_RATINGS
-        held, rest = (residuals.of(part) for part in np.split(order, [min(judged.sum(), len(order) // 4)]))
+        held, rest = (
+            residuals.of(part) for part in np.split(order, [min(int(judged.sum()), len(order) // 4)])
+        )
         theirs = Moments.of(held, len(self.prior))
         others = Moments(moments.products - theirs.products, moments.counts - theirs.counts)
         held = held.where(random.random(len(held.node)) * held.sizes[owners(held.start)] < JUDGED_EACH)

@@ -45,17 +45,17 @@ class Rows(NamedTuple):
         return np.diff(self.start)
 
     @classmethod
-    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+    def joined(cls, parts: Sequence[Rows]) -> Rows:
         _, *columns = map(np.concatenate, zip(*parts, strict=True))
         return cls(starts(np.concatenate([part.sizes for part in parts])), *columns)
 
-    def of(self, people: Any) -> "Rows":
+    def of(self, people: Any) -> Rows:
         people = ints(people)
         at = entries(self.start, people)
         start = starts(self.start[people + 1] - self.start[people])
         return Rows(start, self.node[at], self.value[at], self.weight[at], self.occasions[at])
 
-    def where(self, kept: Mask) -> "Rows":
+    def where(self, kept: Mask) -> Rows:
         if kept.all():
             return self
         start = starts(kept)[self.start]

@@ -1,6 +1,7 @@
 """Learns the crowd's mean ratings, and how far its covariance departs from the hierarchy's."""
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from ..arrays import Floats, floats, ints, owners
 from ..scope import Scope
@@ -77,8 +78,6 @@ def _between_concepts(averages: Floats, noise: Floats, kinships: dict[float, Flo
 
 def _between_people(moments: Moments, kinships: dict[float, Floats]) -> Variances:
     """The hierarchy's covariance that is nearest to the observed one, held to the default by a prior."""
-    from scipy.optimize import nnls  # slow to import, and most processes fit nothing
-
     usual = WITHOUT_CROWD
     total = (moments.products.trace() + 5 * usual.total) / (moments.counts.trace() + 5)
     pairs = np.nonzero(np.triu(moments.counts, 1))

@@ -46,7 +46,7 @@ class Command(BaseCommand):
         self.stdout.write(orjson.dumps(answer, option=orjson.OPT_INDENT_2).decode())
 
 
-def _files(names: list[str]) -> list["ContentFile[bytes]"]:
+def _files(names: list[str]) -> list[ContentFile[bytes]]:
     paths = [file for name in map(Path, names) for file in (_files_below(name) if name.is_dir() else [name])]
     return [ContentFile(data, name) for name, data in load_files(paths)]
 

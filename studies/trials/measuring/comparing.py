@@ -46,7 +46,7 @@ def over_time(cases: Cases, weeks: int, seed: int) -> dict[str, Any]:
     cell, size = cases.week * len(people) + person, weeks * len(people)
     weekly = (np.bincount(cell, weights, size).reshape(weeks, -1) + 0.0 for weights in (cases.hit, None))
     hits, counts = (np.vstack([table, table.cumsum(axis=0)]) for table in weekly)
-    figures = list(map(_figure, resampled_means(hits, counts, seed), hits, counts))
+    figures = list(map(_figure, resampled_means(hits, counts, seed), hits, counts, strict=True))
     last = int(cases.week.max()) + 1
     cumulative = figures[weeks : weeks + last] + [None] * (weeks - last)
     return {"overall": figures[-1], "weekly": figures[:weeks], "cumulative": cumulative}
