@@ -19,7 +19,8 @@ def painted(page, *parts):
 
 
 def values(page):
-    rows = page.locator("#list button").all_inner_texts()
+    # In one step, as a repaint replaces the rows.
+    rows = page.evaluate("[...document.querySelectorAll('#list button')].map(row => row.innerText)")
     return {row.split("\n")[0].strip(" •"): float(row.split("\n")[-1].replace("−", "-")) for row in rows}
 
 
