@@ -196,9 +196,9 @@ JOB_LEASE_SECONDS = env.float("OBUM_LEASE_SECONDS", 30)  # how long a silent wor
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
 # A request must never wait for a frozen Redis. The sweeper sends again what did not get through.
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"max_retries": 0}
-if REDIS_URL:
-    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_timeout": 2, "socket_connect_timeout": 2}
+# So Redis need not track deliveries either, and a worker whose receipt it missed would take no more jobs.
+REDIS_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "ack_emulation": False}
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (REDIS_OPTIONS if REDIS_URL else {})
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

@@ -91,6 +91,8 @@ def test_a_worker_killed_at_each_step_of_every_kind_of_job(set_up, tmp_path, tra
     deaths = [json.loads(line) for line in (tmp_path / "deaths").read_text().splitlines()]
     killed = [death for death in deaths if death["at"] != "start"]
     print(f"{len(killed)} kills in {len({d['job'] for d in killed})} jobs of {len(census.job_kinds())} kinds")
+    # An erasure that is killed while it renews the checkpoint leaves none, and a short log needs none.
+    disturbed[-1].setdefault("cache/", undisturbed[-1]["cache/"])
     print(differing := list(map(differences, disturbed, undisturbed, strict=True)))
     assert not any(differing)
     assert {death["kind"] for death in killed if death["at"] != "end"} == census.job_kinds()

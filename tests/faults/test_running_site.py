@@ -162,7 +162,8 @@ def test_a_busy_worker_is_alive_and_a_killed_one_is_not(rig, study):
         for worker in rig.children("worker"):
             os.kill(worker, signal.SIGKILL)
         wait_until(lambda: rig.health()["workers"] == "down")
-        assert not workers_alive() and study.browser.ask("GET", "/healthz?all").status == 503
+        assert not workers_alive()
+        wait_until(lambda: study.browser.ask("GET", "/healthz?all").status == 503, 5)  # each process caches
         wait_until(lambda: "No worker is running" in rig.job(started)["hindrance"])
     finally:
         rig.process.send_signal(signal.SIGCONT)
