@@ -198,7 +198,9 @@ CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{QUEUE_FILE}"
 # A request must never wait for a frozen Redis. The sweeper sends again what did not get through.
 # So Redis need not track deliveries either, and a worker whose receipt it missed would take no more jobs.
 REDIS_OPTIONS = {"socket_timeout": 2, "socket_connect_timeout": 2, "ack_emulation": False}
-CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (REDIS_OPTIONS if REDIS_URL else {})
+# Kombu leaves a failed connection to the garbage collector, so a limited pool would run dry on a full disk.
+QUEUE_FILE_OPTIONS = {"max_overflow": -1}
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0} | (REDIS_OPTIONS if REDIS_URL else QUEUE_FILE_OPTIONS)
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True

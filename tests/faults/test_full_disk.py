@@ -25,7 +25,7 @@ def small_disk():
         try:
             yield Path(folder)
         finally:
-            subprocess.run(["umount", folder], check=True)
+            subprocess.run(["umount", "--lazy", folder], check=True)  # a killed child may linger
 
 
 def keep_tables_on(disk, rig):
