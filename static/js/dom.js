@@ -18,6 +18,20 @@ export function fill(element, ...children) {
   return element;
 }
 
+/**
+ * Like `fill`, but an element whose tag and attributes stay is kept, which spares laying it out again.
+ * It keeps its listeners too, so whatever those depend on must show in its or an ancestor's attributes.
+ */
+export function patch(element, ...children) {
+  const [present, wanted] = [element, el("div", {}, children)].map((parent) => [...parent.childNodes]);
+  if (present.length !== wanted.length) return element.replaceChildren(...wanted);
+  present.forEach((node, at) => {
+    if (node.isEqualNode(wanted[at])) return;
+    if (node.cloneNode().isEqualNode(wanted[at].cloneNode())) patch(node, [...wanted[at].childNodes]);
+    else node.replaceWith(wanted[at]);
+  });
+}
+
 export function icon(name) {
   const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("class", "icon");

@@ -190,3 +190,21 @@ def test_a_slow_plotly_holds_up_neither_the_numbers_nor_later_clicks(page):
     assert held
     click_cell(page, "Cheese")
     expect(page.get_by_role("region", name="Why")).to_contain_text("Why Cheese?")
+
+
+def test_concepts_that_share_a_label_are_told_apart_after_a_repaint(site, page):
+    slug = site.add_ontology("twins.csv", b"id,parent,label\ntop,,Top\na,top,Twin\nb,top,Twin\n")
+    rows = [{"person": who, "concept": what, "action": "like"} for who, what in [("ann", "a"), ("bob", "b")]]
+    site.call("POST", f"ontologies/{slug}/feedback/", rows)
+    page.goto(f"/o/{slug}/explore/?person=ann")
+    painted(page, "person=ann")
+    page.get_by_label("Person or cohort").fill("bob")
+    page.get_by_role("option", name="bob").click()
+    painted(page, "person=bob")
+    page.get_by_label("Try another action").select_option("buy")
+    painted(page, "try=buy%3Db")
+    expect(page.get_by_label("Try another action")).to_have_value("")
+    page.locator("#list button", has_text="Top").click()
+    painted(page, "selected=top")
+    page.locator("#list button").first.click()
+    painted(page, "selected=b")

@@ -1,7 +1,7 @@
 // The chart in the middle: painting it, zooming it, and its breadcrumbs.
 
 import { draw } from "../charts.js";
-import { el, fill, icon, short } from "../dom.js";
+import { el, icon, patch, short } from "../dom.js";
 import { icicle, sunburst, tree } from "./figures.js";
 import { state, update } from "./state.js";
 
@@ -67,11 +67,11 @@ function turnPage() {
 
 export function paintFrame({ trail, largest }, query) {
   const crumb = (step, at) =>
-    el("button", { class: "button quiet", title: step.label, "aria-current": at === trail.length - 1 && "location", onclick: () => zoomTo(trail.slice(0, at + 1)) }, step.label);
+    el("button", { class: "button quiet", title: step.label, value: at, "aria-current": at === trail.length - 1 && "location", onclick: () => zoomTo(shown.trail.slice(0, at + 1)) }, step.label);
   const crumbs = trail.length <= CRUMBS ? trail.map(crumb)
     : [crumb(trail[0], 0), el("span", {}, "…"), ...trail.slice(-3).map((step, at) => crumb(step, trail.length - 3 + at))];
   if (Number(query.get("skip"))) crumbs.push(el("span", { class: "small clip" }, `after the first ${query.get("skip")}`));
-  fill(document.getElementById("trail"), crumbs.map((part, at) => [at > 0 && icon("right"), part]));
+  patch(document.getElementById("trail"), crumbs.map((part, at) => [at > 0 && icon("right"), part]));
 
   const words = { everyone: ["Less than everyone", "More"], saved: ["Less than saved", "More"] }[query.get("compare")];
   const scale = query.get("scale");

@@ -1,6 +1,6 @@
 // The selected concept's explanation, and trying feedback out on it.
 
-import { el, fill, icon, short } from "../dom.js";
+import { el, fill, icon, patch, short } from "../dom.js";
 import { zoomInto } from "./chart.js";
 import { reveal, state, update } from "./state.js";
 
@@ -17,7 +17,7 @@ export function paintWhy(answer) {
   const { why } = answer;
   if (!why) return fill(panel, el("p", { class: "muted" }, "Click a concept to see where its interest comes from."));
   const focused = panel.contains(document.activeElement) && document.activeElement.id;
-  fill(panel, heading(answer), why.sources.length || why.others.length ? table(answer) : el("p", { class: "muted" }, silence(answer)));
+  patch(panel, heading(answer), why.sources.length || why.others.length ? table(answer) : el("p", { class: "muted" }, silence(answer)));
   if (focused) document.getElementById(focused)?.focus();
 }
 
@@ -25,7 +25,11 @@ function heading({ why, weights, trail }) {
   const pretend = (action) => update({ try: [...state.getAll("try"), `${action}=${why.concept}`], selected: why.concept });
   const button = (action, text) => el("button", { id: `try-${action}`, class: "button small", onclick: () => pretend(action) }, text);
   const canZoom = why.children > 0 && why.concept !== trail.at(-1).concept;
-  return el("div", { class: "row nowrap" },
+  const onchange = ({ target }) => {
+    pretend(target.value);
+    target.value = "";
+  };
+  return el("div", { class: "row nowrap", "data-concept": why.concept },
     el("h2", { class: "clip", title: why.concept }, `Why ${why.label}?`),
     why.level !== null && el("span", { class: "badge" }, why.level ? `level ${why.level}` : "surface"),
     why.spread != null && el("span", { class: "badge", title: "Nine times in ten, the true value lies within this range" }, `± ${short(why.spread)}`),
@@ -35,7 +39,7 @@ function heading({ why, weights, trail }) {
       el("span", { class: "help number" }, "Try out"),
       button("like", "Like"),
       button("dislike", "Dislike"),
-      el("select", { id: "try-other", "aria-label": "Try another action", onchange: ({ target }) => pretend(target.value) },
+      el("select", { id: "try-other", "aria-label": "Try another action", onchange },
         el("option", { value: "" }, "Other…"), Object.keys(weights).map((action) => el("option", { value: action }, action))),
     ]);
 }
@@ -57,7 +61,7 @@ function table({ why, parameters }) {
   ];
   const sourceRow = (source) =>
     el("tr", {},
-      el("td", { title: source.label }, source.concept ? el("button", { class: "link", onclick: () => reveal(source.concept) }, source.label) : "Everyone"),
+      el("td", { title: source.label }, source.concept ? el("button", { class: "link", value: source.concept, onclick: () => reveal(source.concept) }, source.label) : "Everyone"),
       el("td", { class: "muted", title: source.path.join(" → ") }, KINDS[source.kind] ?? way(source.path)),
       number(source.concept && short(source.feedback)), number(source.kind === "propagated" && source.distance !== null && short(source.distance)), share(source));
   const columns = [["Source", "22%"], ["Path"], ["Feedback", "72px"], [parameters.model === "decay" ? "Steps" : "Distance", "68px"], ["Adds", "88px"]];
