@@ -68,7 +68,7 @@ function table({ why, parameters }) {
   return el("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Sources" }, el("table", { class: "table" },
     el("thead", {}, el("tr", {},
       columns.map(([text, width], at) => el("th", { class: at > 1 && "number", title: COLUMN_HELP[text], style: width && `width: ${width}` }, text)),
-      el("th", { colspan: 2, class: "number", style: "width: 96px" }, "Share"))),
+      el("th", { colspan: 2, class: "number", style: "width: 108px" }, "Share"))),
     el("tbody", {}, why.sources.map(sourceRow),
       why.others.map((other) => el("tr", {}, el("td", { colspan: 4, class: "muted" }, other.text), share(other)))),
     el("tfoot", {}, el("tr", {}, el("td", { colspan: 4 }, "Value shown"), number(short(why.value)), el("td", { colspan: 2 })))));
